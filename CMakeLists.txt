@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.18)
+project(trailsmith LANGUAGES C ASM)
+
+# Each source is empty on a target that it does not serve, so the list is the same everywhere.
+add_library(gimli_kernels MODULE
+  gimli_ref/kernels/portable.c
+  gimli_ref/kernels/avx2.c
+  gimli_ref/kernels/x86_64.S)
+set_target_properties(gimli_kernels PROPERTIES PREFIX "lib" SUFFIX ".so" C_STANDARD 99)
+install(TARGETS gimli_kernels DESTINATION trailsmith/gimli_ref/kernels)

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# What `make tables-full` gives each hard cell.
+CELL_SECONDS ?= 3600
+
+.PHONY: setup test lint tables tables-full bench clean
+
+setup: .venv/installed
+
+.venv/installed: pyproject.toml CMakeLists.txt $(wildcard gimli_ref/kernels/*.[chS])
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+	  "trailsmith needs Python 3.11 or later; name one with make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[test]'
+	touch $@
+
+test: setup
+	$(BIN)/pytest --numprocesses 2
+
+lint: setup
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[lint]'
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy src/trailsmith benchmarks
+	$(BIN)/lint-imports
+
+tables: setup
+	$(BIN)/trailsmith tables --output results
+
+tables-full: setup
+	$(BIN)/trailsmith tables --output results --time-limit $(CELL_SECONDS)
+
+bench: setup
+	$(BIN)/python benchmarks/kernels.py
+	$(BIN)/python benchmarks/searches.py
+
+clean:
+	rm -rf .venv build dist

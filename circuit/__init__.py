@@ -1,0 +1,1 @@
+"""Words, tracing, and the structure of a traced round."""

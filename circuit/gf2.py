@@ -1,0 +1,49 @@
+"""Linear algebra over GF(2), on vectors held as integers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+
+def ones(vector: int) -> Iterator[int]:
+    """The positions of the set bits, lowest first."""
+    while vector:
+        lowest = vector & -vector
+        yield lowest.bit_length() - 1
+        vector ^= lowest
+
+
+def vector_of(positions: Iterable[int]) -> int:
+    return sum(1 << position for position in set(positions))
+
+
+class Basis:
+    """The independent ones among the vectors offered, kept as they came."""
+
+    def __init__(self, vectors: Iterable[int] = ()) -> None:
+        self.vectors: list[int] = []
+        self._echelon: dict[int, tuple[int, int]] = {}
+        for vector in vectors:
+            self.add(vector)
+
+    def add(self, vector: int) -> bool:
+        """Keep `vector` if it is outside the span so far, and say whether it was."""
+        rest, used = self._reduce(vector)
+        if rest:
+            self._echelon[rest.bit_length()] = rest, used | 1 << len(self.vectors)
+            self.vectors.append(vector)
+        return bool(rest)
+
+    def coordinates(self, vector: int) -> int:
+        """Which of `self.vectors` sum to `vector`, as a bit mask."""
+        rest, used = self._reduce(vector)
+        if rest:
+            raise ValueError("the vector is outside the span")
+        return used
+
+    def _reduce(self, vector: int) -> tuple[int, int]:
+        used = 0
+        while row := self._echelon.get(vector.bit_length()):
+            vector ^= row[0]
+            used ^= row[1]
+        return vector, used

@@ -1,0 +1,111 @@
+"""What a primitive must describe, and a run of consecutive rounds of one."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from trailsmith.circuit.word import Value, Word
+from trailsmith.errors import InputError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+class Primitive(ABC):
+    """A keyless map on words, given one round at a time.
+
+    Outside `round`, a state is one integer: bit b of word w is its bit `w * word_size + b`.
+    """
+
+    name: str
+    word_size: int
+    word_names: Sequence[str]
+    round_numbers: Sequence[int]
+    """In the order applied, and in the designers' own numbering."""
+
+    @abstractmethod
+    def round(self, state: list[Word], number: int) -> list[Word]: ...
+
+    def inverse_round(self, state: list[Word], number: int) -> list[Word]:
+        raise InputError(f"{self.name} has no inverse; give its description an inverse_round")
+
+    @property
+    def parameters(self) -> dict[str, int | str]:
+        """What `--set` would need to rebuild this primitive."""
+        return {}
+
+    def permute_batch(self, states: NDArray[Any], numbers: Sequence[int], jobs: int) -> None:
+        """Apply these rounds in place to an array with a state in each row.
+
+        A primitive with a kernel of its own overrides this.
+        """
+        words: list[Word] = [Value(column.copy(), self.word_size) for column in states.T]
+        for number in numbers:
+            words = self.round(words, number)
+        for index, value in enumerate(_values(words)):
+            states[:, index] = value
+
+    @property
+    def size(self) -> int:
+        return self.word_size * len(self.word_names)
+
+    def split(self, state: int) -> list[int]:
+        mask = (1 << self.word_size) - 1
+        return [state >> start & mask for start in range(0, self.size, self.word_size)]
+
+    def join(self, words: Sequence[int]) -> int:
+        return sum(int(word) << index * self.word_size for index, word in enumerate(words))
+
+    def reduced(self, rounds: int | None = None, first_round: int | None = None) -> Window:
+        """`rounds` rounds from `first_round`; by default from the first, and to the last."""
+        numbers = tuple(self.round_numbers)
+        if first_round is not None:
+            if first_round not in numbers:
+                raise InputError(
+                    f"{self.name} has no round {first_round}; "
+                    f"give a first round from {numbers[0]} to {numbers[-1]}"
+                )
+            numbers = numbers[numbers.index(first_round) :]
+        if rounds is not None and not 1 <= rounds <= len(numbers):
+            raise InputError(
+                f"{rounds} rounds is out of range for {self.name} from round {numbers[0]}; "
+                f"give 1 to {len(numbers)} rounds"
+            )
+        return Window(self, numbers[:rounds])
+
+
+@dataclass(frozen=True)
+class Window:
+    """Consecutive rounds of a primitive. State 0 is their input, state `len(window)` the output."""
+
+    primitive: Primitive
+    numbers: tuple[int, ...]
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def part(self, start: int, stop: int) -> Window:
+        """The rounds between states `start` and `stop`."""
+        return Window(self.primitive, self.numbers[start:stop])
+
+    def evaluate(self, state: int) -> int:
+        return self._run(self.primitive.round, self.numbers, state)
+
+    def invert(self, state: int) -> int:
+        return self._run(self.primitive.inverse_round, self.numbers[::-1], state)
+
+    def _run(
+        self, step: Callable[[list[Word], int], list[Word]], numbers: Sequence[int], state: int
+    ) -> int:
+        primitive = self.primitive
+        words: list[Word] = [Value(word, primitive.word_size) for word in primitive.split(state)]
+        for number in numbers:
+            words = step(words, number)
+        return primitive.join(_values(words))
+
+
+def _values(words: Sequence[Word]) -> list[Any]:
+    return [word.value for word in words if isinstance(word, Value)]

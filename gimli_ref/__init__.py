@@ -1,0 +1,1 @@
+"""Gimli: the permutation and its variants, its kernels, and its modes."""

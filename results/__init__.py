@@ -1,0 +1,1 @@
+"""Committed tables, and the evidence behind them."""
