@@ -49,6 +49,10 @@ class Primitive(ABC):
             states[:, index] = value
 
     @property
+    def batch_dtype(self) -> str:
+        return "uint32" if self.word_size <= 32 else "uint64"
+
+    @property
     def size(self) -> int:
         return self.word_size * len(self.word_names)
 

@@ -8,12 +8,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from trailsmith.errors import InputError, SolverError
+from trailsmith.errors import InputError
+from trailsmith.system import load_library
 
 GROUP = 8
 """As in kernels.h."""
@@ -26,12 +26,7 @@ Kernel = Callable[[int, int, int, int], None]
 @cache
 def available() -> dict[str, Kernel]:
     """The kernels that run here, fastest first."""
-    # An editable install keeps the library apart from the sources, in a second package folder.
-    paths = [Path(folder, "libgimli_kernels.so") for folder in __path__]
-    path = next(filter(Path.exists, paths), None)
-    if path is None:
-        raise SolverError("the Gimli kernels are not compiled; reinstall, or run make setup")
-    library = ctypes.CDLL(str(path))
+    library = load_library(__name__, "gimli_kernels")
     has_avx2 = hasattr(library, "gimli_cpu_has_avx2") and library.gimli_cpu_has_avx2()
     kernels: dict[str, Kernel] = {}
     for name in ("assembly", "avx2", "portable") if has_avx2 else ("portable",):

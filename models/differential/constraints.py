@@ -1,0 +1,35 @@
+"""What a trail must satisfy, besides being possible and having a non-zero input."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Constraints:
+    fixed: tuple[tuple[int, int, int], ...] = ()
+    """(state, mask, value): these bits of that state have this value."""
+    nonzero: tuple[tuple[int, int], ...] = ()
+    """(state, mask): at least one of these bits is set."""
+    single_bit: int | None = None
+    """This state has exactly one bit set."""
+    iterative: bool = False
+    """The last state equals the first."""
+
+    def patterns(self) -> list[int]:
+        """The states that a symmetry must preserve, to preserve these constraints."""
+        masks = [mask for _, mask in self.nonzero]
+        return masks + [pattern for _, mask, value in self.fixed for pattern in (mask, value)]
+
+    def hold_for(self, states: Sequence[int]) -> bool:
+        return (
+            states[0] != 0
+            and all(states[index] & mask == value for index, mask, value in self.fixed)
+            and all(states[index] & mask for index, mask in self.nonzero)
+            and (self.single_bit is None or states[self.single_bit].bit_count() == 1)
+            and (not self.iterative or states[0] == states[-1])
+        )
+
+
+UNCONSTRAINED = Constraints()

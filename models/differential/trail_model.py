@@ -1,0 +1,97 @@
+"""The formula "there is a trail with these constraints, lighter than these limits"."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from trailsmith.circuit.gf2 import ones
+from trailsmith.models.differential.constraints import UNCONSTRAINED, Constraints
+from trailsmith.models.differential.counter import Counter, merge, total
+from trailsmith.models.differential.tables import Clause
+from trailsmith.models.differential.transitions import Transitions
+from trailsmith.models.differential.weight import Weight
+from trailsmith.models.state_words import StateWords
+from trailsmith.solvers.formula import Assignment, Formula
+
+Span = tuple[int, int]
+"""The rounds between two states."""
+
+
+@dataclass(frozen=True)
+class TrailModel:
+    words: StateWords
+    rounds: tuple[Transitions, ...]
+    constraints: Constraints = UNCONSTRAINED
+    limits: Mapping[Span, Weight] = field(default_factory=dict)
+    """Each span is strictly lighter than its limit. Empty, or one for every span."""
+
+    def formula(self) -> Formula:
+        formula = Formula()
+        states = [self.words.declare(formula, index) for index in range(len(self.rounds) + 1)]
+        _constrain(formula, states, self.constraints)
+        counters: dict[Span, Counter] = {}
+        for index, (before, after) in enumerate(pairwise(states)):
+            literals = _encode_round(formula, self.rounds[index], before, after)
+            if self.limits:
+                span = index, index + 1
+                weights = _weigh(formula, self.rounds[index], literals)
+                counters[span] = total(formula, weights, self.limits[span])
+        for start, stop in sorted(self.limits.keys() - counters, key=lambda s: s[1] - s[0]):
+            shorter, last = counters[start, stop - 1], counters[stop - 1, stop]
+            counters[start, stop] = merge(formula, shorter, last, self.limits[start, stop])
+        return formula
+
+    def read(self, assignment: Assignment) -> tuple[int, ...]:
+        return tuple(self.words.read(assignment, index) for index in range(len(self.rounds) + 1))
+
+
+def _constrain(formula: Formula, states: list[list[int]], constraints: Constraints) -> None:
+    formula.clauses.append(states[0])
+    for index, mask, value in constraints.fixed:
+        for bit in ones(mask):
+            formula.clauses.append((states[index][bit] * (1 if value >> bit & 1 else -1),))
+    for index, mask in constraints.nonzero:
+        formula.clauses.append([states[index][bit] for bit in ones(mask)])
+    if constraints.single_bit is not None:
+        formula.clauses.append(states[constraints.single_bit])
+        formula.require_at_most_one(states[constraints.single_bit])
+    if constraints.iterative:
+        for pair in zip(states[0], states[-1], strict=True):
+            formula.require_parity(pair)
+
+
+def _encode_round(
+    formula: Formula, transitions: Transitions, before: list[int], after: list[int]
+) -> list[list[int]]:
+    """Allow exactly the possible transitions; return each component's variables."""
+    sums = [[after[i], *(before[bit] for bit in ones(r))] for i, r in enumerate(transitions.linear)]
+    variables_of = []
+    for component, table in transitions.parts:
+        variables = [formula.xor([before[bit] for bit in ones(mask)]) for mask in component.inputs]
+        for reach in component.outputs:
+            variables.append(formula.new())
+            for bit in ones(reach):
+                sums[bit].append(variables[-1])
+        formula.clauses += [_rename(clause, variables) for clause in table.possible]
+        variables_of.append(variables)
+    for terms in sums:
+        formula.require_parity(terms)
+    return variables_of
+
+
+def _weigh(
+    formula: Formula, transitions: Transitions, variables_of: list[list[int]]
+) -> list[Counter]:
+    counters = []
+    for (_, table), variables in zip(transitions.parts, variables_of, strict=True):
+        literals = [formula.new() for _ in table.levels]
+        for literal, (_, clauses) in zip(literals, table.levels, strict=True):
+            formula.clauses += [[*_rename(clause, variables), literal] for clause in clauses]
+        counters.append(Counter(tuple(level for level, _ in table.levels), literals))
+    return counters
+
+
+def _rename(clause: Clause, variables: Sequence[int]) -> list[int]:
+    return [variables[v - 1] if v > 0 else -variables[-v - 1] for v in clause]

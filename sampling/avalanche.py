@@ -1,0 +1,74 @@
+"""How many output bits change when one input bit does."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trailsmith.circuit.primitive import Window
+from trailsmith.errors import InputError
+
+CHUNK = 4096
+"""States at a time: they stay in the processor's cache, and memory does not grow with samples."""
+MAX_SAMPLES = 2**40
+
+
+@dataclass(frozen=True, kw_only=True)
+class Avalanche:
+    """For each input bit, over the same `samples` random states: the output bits that flipped."""
+
+    samples: int
+    seed: int
+    mean: tuple[float, ...]
+    deviation: tuple[float, ...]
+    """The sample standard deviation. A mean's standard error is this over sqrt(samples)."""
+
+
+def measure_avalanche(window: Window, samples: int, seed: int, jobs: int) -> Avalanche:
+    """The same seed gives the same figures for any `jobs`."""
+    if not 2 <= samples <= MAX_SAMPLES:
+        raise InputError(f"{samples} samples is out of range; give 2 to 2^40")
+    size = window.primitive.size
+    totals = np.zeros((2, size), np.int64)
+    with ThreadPoolExecutor(jobs) as pool:
+        for first in range(0, samples, jobs * CHUNK):
+            starts = range(first, min(first + jobs * CHUNK, samples), CHUNK)
+            for part in pool.map(
+                lambda start: _flips(window, min(CHUNK, samples - start), [seed, start]), starts
+            ):
+                totals += part
+    sums, squares = totals.tolist()
+    return Avalanche(
+        samples=samples,
+        seed=seed,
+        mean=tuple(total / samples for total in sums),
+        deviation=tuple(
+            ((samples * square - total**2) / (samples * (samples - 1))) ** 0.5
+            for total, square in zip(sums, squares, strict=True)
+        ),
+    )
+
+
+def _flips(window: Window, count: int, seed: list[int]) -> NDArray[np.int64]:
+    """Row 0: the flips summed over `count` states, for each input bit. Row 1: their squares."""
+    primitive = window.primitive
+    shape = count, len(primitive.word_names)
+    generator = np.random.default_rng(seed)
+    inputs = generator.integers(0, 1 << primitive.word_size, shape, np.dtype(primitive.batch_dtype))
+    outputs = inputs.copy()
+    primitive.permute_batch(outputs, window.numbers, 1)
+    totals = np.zeros((2, primitive.size), np.int64)
+    ones = np.ones(shape[1], np.float32)
+    for bit in range(primitive.size):
+        word, position = divmod(bit, primitive.word_size)
+        changed = inputs.copy()
+        changed[:, word] ^= 1 << position
+        primitive.permute_batch(changed, window.numbers, 1)
+        changed ^= outputs
+        # A product sums short rows several times faster than `sum`, and is exact at this size.
+        flips = (np.bitwise_count(changed).astype(np.float32) @ ones).astype(np.int64)
+        totals[:, bit] = flips.sum(), flips @ flips
+    return totals

@@ -1,0 +1,1 @@
+"""Strategies that drive the solvers, and the results that they give."""

@@ -1,0 +1,189 @@
+"""Closing the gap between a proven bound and the best trail, for one question."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from trailsmith.circuit.primitive import Window
+from trailsmith.errors import SolverError
+from trailsmith.models import differential
+from trailsmith.models.differential.constraints import Constraints
+from trailsmith.models.differential.trail_model import Span, TrailModel
+from trailsmith.models.differential.transitions import transitions
+from trailsmith.models.differential.weight import ZERO, Weight
+from trailsmith.models.state_words import StateWords
+from trailsmith.search.cases import cases, closure
+from trailsmith.search.constraint_text import describe
+from trailsmith.search.evidence import Trail, trail_states
+from trailsmith.search.result import Proof, Question, Result, TrailWitness, status_of
+from trailsmith.search.session import Session
+from trailsmith.search.store import contradiction
+from trailsmith.search.tasks import Solve
+from trailsmith.solvers.backends import BooleanSolver
+
+MEANING = "least weight of a trail: -log2 of its exact probability if rounds are independent"
+BLIND_CLIMB_LIMIT = Weight.of(256)
+"""With no trail below this, counters cost more than they help: ask for any trail at all."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the climbs of one search share."""
+
+    session: Session
+    solver: BooleanSolver
+    any_cached: bool = True
+    """Whether cached proofs by other solvers count. They do not once a user names a solver."""
+
+
+class Climb:
+    def __init__(self, window: Window, constraints: Constraints, context: Context) -> None:
+        self.window, self.constraints, self.context = window, constraints, context
+        self.question = Question.about(
+            window, "differential", differential.VERSION, describe(window, constraints)
+        )
+        self.lower = ZERO
+        self.proof = Proof(method="no weight is negative")
+        self.best: Trail | None = None
+        self.impossible = False
+        self.recalled: Result | None = None
+        self.injective = False
+        self.on_trail: Callable[[Sequence[int]], object] = lambda states: None
+        self._helpers: dict[Span, Climb] = {}
+
+    @property
+    def settled(self) -> bool:
+        return self.impossible or (self.best is not None and self.best.weight == self.lower)
+
+    def recall(self) -> None:
+        store, solver = self.context.session.store, self.context.solver
+        found = store.get(self.question, self.window) if store else None
+        if found is None or found.proof is None:
+            return
+        if not self.context.any_cached and found.proof.solver != solver.name:
+            return
+        if isinstance(found.witness, TrailWitness):
+            self.offer(trail_states(self.window.primitive, found.witness))
+        # A fractional bound is exact only as a trail's weight; any other is rounded down.
+        lower = Weight.of(math.floor(found.lower or 0))
+        self.lower = self.best.weight if self.best and found.status == "exact" else lower
+        self.impossible, self.proof, self.recalled = found.status == "none", found.proof, found
+
+    def remember(self) -> None:
+        if store := self.context.session.store:
+            store.put(self.result(), self.window)
+
+    def rely_on(self, helpers: dict[Span, Climb]) -> None:
+        """Use these unconstrained bounds on spans. Sound only if every round is injective."""
+        self.injective = True
+        self._helpers = {span: climb for span, climb in helpers.items() if climb.lower > ZERO}
+        if self.best:
+            self._check_against_bounds(self.best)
+        floor = self._floors()[0, len(self.window)]
+        if floor > self.lower and not self.impossible:
+            self._prove(floor, "sum of the bounds on disjoint windows of rounds")
+
+    def offer(self, states: Sequence[int]) -> Trail:
+        """Re-check a trail from any source, and keep it if it is the lightest so far."""
+        trail = Trail.checked(self.window, states, self.constraints)
+        self._check_against_bounds(trail)
+        if self.best is None or trail.weight < self.best.weight:
+            self.best = trail
+            self.on_trail(states)
+        return trail
+
+    def run(self, ceiling: Weight | None = None) -> None:
+        """Until the optimum is proven, or is proven to be at least `ceiling`."""
+        heaviest = sum((step.heaviest() for step in transitions(self.window)), ZERO)
+        while not self.settled and (ceiling is None or self.lower < ceiling):
+            if self.best is None and self.lower >= min(heaviest, BLIND_CLIMB_LIMIT):
+                self.find_any()
+            else:
+                self._decide(self._next_limit(ceiling))
+
+    def find_any(self) -> None:
+        session = self.context.session
+        session.activity = f"{self._label()}: looking for any trail"
+        words = StateWords.of(self.window.primitive)
+        model = TrailModel(words, transitions(self.window), self.constraints)
+        states = session.pool.call(Solve(model, self.context.solver, session.seed))
+        if states is not None:
+            self.offer(states)
+        elif self.best is not None:
+            raise SolverError("the solver denies a trail that exists; try another --solver")
+        else:
+            self.proof = session.proof("refuted with no limit on the weight", self.context.solver)
+            self.impossible = True
+
+    def result(self) -> Result:
+        best = self.best
+        lower = None if self.impossible else self.lower.number()
+        upper = best.weight.number() if best else None
+        if not self.settled and lower == upper and lower is not None:
+            lower = math.nextafter(lower, 0)  # two weights that one float cannot tell apart
+        result = Result(
+            **vars(self.question),
+            **self.context.session.provenance(),
+            status="none" if self.impossible else status_of(lower, upper),
+            lower=lower,
+            upper=upper,
+            meaning=MEANING,
+            witness=best.witness(self.window.primitive) if best else None,
+            proof=self.proof,
+        )
+        if self.recalled is None or not (self.recalled.lower or self.recalled.status != "bounded"):
+            return result
+        if self.recalled.status != "bounded":
+            return replace(self.recalled, origin="cached")
+        return replace(result, origin="resumed")
+
+    def _next_limit(self, ceiling: Weight | None) -> Weight:
+        """Rungs hang down from the best trail, so that the dearest refutation is done only once.
+
+        The ones below it cost a fraction as much, and leave a bound if the search is stopped.
+        """
+        step = max(4, self.lower.floor() // 4)
+        tops = [top for top in (ceiling, self.best and self.best.weight) if top is not None]
+        if not tops:
+            return Weight.of(self.lower.floor() + step)
+        top = min(tops)
+        rungs = ((top - self.lower).floor() - step // 2 - 1) // step
+        return Weight.of(top.floor() - rungs * step) if rungs > 0 else top
+
+    def _decide(self, limit: Weight) -> None:
+        session, solver = self.context.session, self.context.solver
+        floors = self._floors()
+        models = cases(self.window, self.constraints, limit, floors, injective=self.injective)
+        question = f"{self._label()}: is any trail lighter than {limit.number():g}?"
+        session.activity, refuted = question, 0
+        with closing(session.pool.run(Solve(m, solver, session.seed) for m in models)) as answers:
+            for _, states, _ in answers:
+                if states is not None:
+                    if not self.offer(states).weight < limit:
+                        raise SolverError("a reported trail is too heavy; try another --solver")
+                    return
+                refuted += 1
+                session.activity = f"{question} ({refuted} of {len(models)} cases refuted)"
+        self._prove(limit, f"no trail is lighter than {limit.number():g}: {refuted} cases refuted")
+
+    def _prove(self, lower: Weight, method: str) -> None:
+        keys = tuple(sorted({climb.question.key for climb in self._helpers.values()}))
+        self.proof = self.context.session.proof(method, self.context.solver, keys)
+        self.lower = lower
+
+    def _floors(self) -> dict[Span, Weight]:
+        floors = {span: climb.lower for span, climb in self._helpers.items()}
+        return closure(floors, len(self.window))
+
+    def _check_against_bounds(self, trail: Trail) -> None:
+        for (start, stop), climb in [*self._helpers.items(), ((0, len(self.window)), self)]:
+            if climb.impossible or sum(trail.weights[start:stop], ZERO) < climb.lower:
+                if store := self.context.session.store:
+                    store.void(climb.question.key)
+                raise contradiction(climb.question.key)
+
+    def _label(self) -> str:
+        return f"{len(self.window)} rounds from {self.window.numbers[0]}"

@@ -1,0 +1,107 @@
+"""Narrowing the degrees of a set of output bits, only as far as a goal needs."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+
+from trailsmith.circuit.notation import bit_name, format_bits
+from trailsmith.circuit.primitive import Window
+from trailsmith.circuit.symmetry import Symmetry, representatives, symmetries
+from trailsmith.circuit.tracing import trace
+from trailsmith.errors import SolverError
+from trailsmith.models.division_property.cone import Picks
+from trailsmith.search.degree_tasks import STAGES, BoundOutput, Stage, UpperBound
+from trailsmith.search.evidence import division_trail
+from trailsmith.search.recheck import division_trail_degree
+from trailsmith.search.result import DivisionTrail, DivisionWitness
+from trailsmith.search.session import Session
+from trailsmith.solvers.backends import MilpSolver
+
+
+@dataclass
+class Output:
+    """What is known of one output bit, and so of its images under the symmetries."""
+
+    bit: int
+    images: dict[int, Symmetry]
+    upper: UpperBound
+    lower: int
+    picks: Picks
+
+
+class DegreeBounds(ABC):
+    def __init__(
+        self, window: Window, active: int, outputs: int, solver: MilpSolver, session: Session
+    ) -> None:
+        self.window, self.active, self.solver, self.session = window, active, solver, session
+        trivial = UpperBound(active.bit_count(), "the number of active bits")
+        empty: Picks = tuple({} for _ in window.numbers)
+        orbits = representatives(outputs, symmetries(window, preserving=[active]))
+        self.outputs = {bit: Output(bit, orbits[bit], trivial, 0, empty) for bit in orbits}
+
+    @abstractmethod
+    def interest(self, output: Output) -> range:
+        """The degrees that a new trail for this output could have, and that would matter."""
+
+    def urgency(self, output: Output) -> tuple[int, ...]:
+        """Lowest first."""
+        return (-output.upper.degree, -output.lower)
+
+    def narrow(self) -> None:
+        for stage in STAGES:
+            with closing(self.session.pool.run(self._tasks(stage), self._needed)) as messages:
+                for task, message, finished in messages:
+                    if not finished:
+                        self._record(self.outputs[task.output], message)
+        if any(map(self.interest, self.outputs.values())):
+            raise SolverError("the solver's optimum has no trail behind it; try another --solver")
+
+    def witness(self, outputs: Iterable[Output], *, with_images: bool) -> DivisionWitness:
+        trails = [
+            self._image(output, bit, symmetry)
+            for output in outputs
+            for bit, symmetry in output.images.items()
+            if with_images or bit == output.bit
+        ]
+        active = format_bits(self.window.primitive, self.active)
+        return DivisionWitness(free_rounds=0, active=active, trails=tuple(trails))
+
+    def _image(self, output: Output, bit: int, symmetry: Symmetry) -> DivisionTrail:
+        picks = output.picks
+        if bit != output.bit:
+            picks = tuple(
+                {symmetry.of_bit(b): symmetry.of_state(monomial) for b, monomial in chosen.items()}
+                for chosen in picks
+            )
+        degree = division_trail_degree(self.window, self.active, bit, picks)
+        return division_trail(self.window.primitive, bit, degree, picks)
+
+    def _tasks(self, stage: Stage) -> Iterator[BoundOutput]:
+        circuits = tuple(trace(self.window))
+        ranked = sorted(self.outputs.values(), key=self.urgency)
+        for done, output in enumerate(ranked):
+            if wanted := self.interest(output):
+                name = bit_name(self.window.primitive, output.bit)
+                self.session.activity = f"{stage} on {name} (output {done + 1} of {len(ranked)})"
+                yield BoundOutput(
+                    stage, circuits, self.active, output.bit, wanted[0], wanted[-1],
+                    self.solver, self.session.seed,
+                )  # fmt: skip
+
+    def _needed(self, task: BoundOutput) -> bool:
+        # A quick stage ends sooner than a killed worker would be replaced.
+        quick = task.stage in ("counting", "LP")
+        return quick or bool(self.interest(self.outputs[task.output]))
+
+    def _record(self, output: Output, message: UpperBound | Picks) -> None:
+        if isinstance(message, UpperBound):
+            output.upper = min(output.upper, message, key=lambda bound: bound.degree)
+        else:
+            degree = division_trail_degree(self.window, self.active, output.bit, message)
+            if degree > output.lower:
+                output.picks, output.lower = message, degree
+        if output.lower > output.upper.degree:
+            raise SolverError("a checked trail beats the solver's bound; try another --solver")

@@ -1,0 +1,88 @@
+"""Bounding one output bit's degree, as a worker does it: from cheap to dear."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from trailsmith.circuit.tracing import Circuit
+from trailsmith.errors import SolverError
+from trailsmith.models.division_property.cone import Choices, Cone, Picks, cone
+from trailsmith.models.division_property.milp import DegreeProgram
+from trailsmith.search.anneal import anneal
+from trailsmith.solvers.backends import MilpSolver
+from trailsmith.solvers.program import Report, floor_bound
+
+Stage = Literal["counting", "LP", "local search", "MILP"]
+STAGES: tuple[Stage, ...] = ("counting", "LP", "local search", "MILP")
+QUICK_SWEEPS, LONG_SWEEPS, RESTARTS = 100, 2000, 4
+
+
+@dataclass(frozen=True)
+class UpperBound:
+    degree: int
+    method: str
+
+
+Send = Callable[[UpperBound | Picks], None]
+
+
+@dataclass(frozen=True)
+class BoundOutput:
+    """Reports `UpperBound`s and `Picks` as it gets them."""
+
+    stage: Stage
+    circuits: tuple[Circuit, ...]
+    active: int
+    output: int
+    at_least: int
+    """A trail of a lower degree is of no interest."""
+    enough: int
+    """A trail of this degree ends the matter."""
+    solver: MilpSolver
+    seed: int
+
+    def __call__(self, send: Send) -> None:
+        model = cone(self.circuits, self.active, self.output)
+        if self.stage == "counting":
+            bound = model.counting_bound()
+            send(UpperBound(bound, "counting the inputs that can be reached"))
+            if bound >= self.at_least:
+                self._search(model, None, QUICK_SWEEPS, self.seed, send)
+        elif self.stage == "LP":
+            program = DegreeProgram(model)
+            relaxation = self.solver.relax(program.program)
+            bound = program.program.bound_from(relaxation.duals)
+            send(UpperBound(bound, "LP relaxation, its dual solution checked"))
+            if bound >= self.at_least:
+                start = program.choices(relaxation.values)
+                self._search(model, start, QUICK_SWEEPS, self.seed, send)
+        elif self.stage == "local search":
+            for restart in range(RESTARTS):
+                self._search(model, None, LONG_SWEEPS, self.seed + restart, send)
+        else:
+            self._branch_and_bound(model, send)
+
+    def _search(self, model: Cone, start: Choices | None, sweeps: int, seed: int, send: Send) -> None:
+        enough = min(self.enough, len(model.inputs()))
+        send(model.picks(anneal(model, start, sweeps, enough, seed)))
+
+    def _branch_and_bound(self, model: Cone, send: Send) -> None:
+        program = DegreeProgram(model, self.at_least)
+        below = self.at_least - 1
+
+        def forward(report: Report) -> None:
+            if report.values is not None:
+                send(model.picks(program.choices(report.values)))
+            if report.bound is not None:
+                # The program holds only the trails of interest, so its bound says nothing below them.
+                send(UpperBound(max(floor_bound(report.bound), below), "MILP dual bound"))
+
+        optimum = self.solver.solve(program.program, self.seed, forward)
+        if optimum is None:
+            send(UpperBound(below, f"MILP: no division trail reaches {self.at_least}"))
+        elif optimum.values is None or optimum.bound is None:
+            raise SolverError("the solver claims an optimum without one; try another --solver")
+        else:
+            forward(optimum)

@@ -1,0 +1,21 @@
+"""Whether rounds are injective, which several shortcuts need and none may assume."""
+
+from __future__ import annotations
+
+from trailsmith.circuit.primitive import Window
+from trailsmith.models.differential.constraints import Constraints
+from trailsmith.models.differential.trail_model import TrailModel
+from trailsmith.models.differential.transitions import transitions
+from trailsmith.models.state_words import StateWords
+from trailsmith.search.session import Session
+from trailsmith.search.tasks import Solve
+from trailsmith.solvers.backends import BooleanSolver
+
+
+def injective(window: Window, solver: BooleanSolver, session: Session) -> bool:
+    """One round's model is exact, so it is injective just when no difference can vanish in it."""
+    vanishing = Constraints(fixed=((1, (1 << window.primitive.size) - 1, 0),))
+    distinct = {id(step): step for step in transitions(window)}.values()
+    models = [TrailModel(StateWords.of(window.primitive), (step,), vanishing) for step in distinct]
+    answers = list(session.pool.run(Solve(model, solver, session.seed) for model in models))
+    return all(states is None for _, states, _ in answers)

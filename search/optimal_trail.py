@@ -1,0 +1,166 @@
+"""The plan of a trail search: short windows first, then a good trail, then the proof."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from trailsmith.circuit.primitive import Window
+from trailsmith.circuit.tracing import trace
+from trailsmith.errors import InputError, TrailsmithError
+from trailsmith.models.differential.constraints import UNCONSTRAINED, Constraints
+from trailsmith.models.differential.trail_model import Span
+from trailsmith.models.differential.transitions import transitions
+from trailsmith.models.differential.weight import Weight
+from trailsmith.search.climb import Climb, Context
+from trailsmith.search.injectivity import injective
+from trailsmith.search.result import Result
+from trailsmith.search.session import Bounds
+
+MAX_ROUNDS = 64
+MAX_WEIGHT = 100_000
+QUICK_SECONDS = 5.0
+"""For steps that only help: bounds on short windows, and a first trail of any weight."""
+
+
+def optimal_trail(
+    window: Window, constraints: Constraints, max_weight: float | None, context: Context
+) -> Result:
+    check_size(window, max_weight)
+    search = _Search(window, constraints, max_weight, context)
+    context.session.bounds = search.bounds
+    return context.session.conclude(search.run, search.result)
+
+
+def check_size(window: Window, max_weight: float | None) -> None:
+    if len(window) > MAX_ROUNDS:
+        raise InputError(f"{len(window)} rounds is too long for a trail; give 1 to {MAX_ROUNDS}")
+    if max_weight is not None and not 0 <= max_weight <= MAX_WEIGHT:
+        raise InputError(f"a weight of {max_weight} is out of range; give 0 to {MAX_WEIGHT}")
+
+
+class _Search:
+    def __init__(
+        self, window: Window, constraints: Constraints, max_weight: float | None, context: Context
+    ) -> None:
+        self.window, self.context, self.session = window, context, context.session
+        self.max_weight = max_weight
+        self.ceiling = None if max_weight is None else Weight.of(math.floor(max_weight) + 1)
+        self.main = Climb(window, constraints, context)
+        self.is_free = constraints == UNCONSTRAINED
+        self.circuits = [circuit.without_constants() for circuit in trace(window)]
+        self.shapes = [self.circuits.index(circuit) for circuit in self.circuits]
+        # Windows of the same rounds, constants aside, share one climb.
+        self.windows: dict[tuple[int, ...], Climb] = {}
+
+    def run(self) -> None:
+        main, rounds = self.main, len(self.window)
+        main.recall()
+        if self._finished():
+            return
+        self.session.greet(self.context.solver)
+        self._extend([start for *_, start in main.constraints.fixed[:1] if start] or [1])
+        if not self.is_free and main.best is None:
+            with self.session.at_most(min(QUICK_SECONDS, self.session.seconds_left() / 4)):
+                main.find_any()
+        # Where a difference can vanish, later rounds are free, and no bound on them holds.
+        if not main.impossible and injective(self.window, self.context.solver, self.session):
+            self._recall_windows()
+            with self.session.at_most(QUICK_SECONDS):
+                self._solve_windows(min(rounds - 1, (rounds + 1) // 2))
+            if self.is_free:
+                with self.session.at_most(self.session.seconds_left() / 2):
+                    self._try_sparse_states(main, (0, rounds))
+                self._solve_windows(rounds - 1)
+            self._inform(main, (0, rounds))
+        main.run(self.ceiling)
+
+    def bounds(self) -> Bounds:
+        return self.main.lower.number(), self.main.best and self.main.best.weight.number()
+
+    def result(self) -> Result:
+        self.main.remember()
+        if not self.is_free and self.main.best and self.session.store:
+            # It is also a trail without the constraints, and so a test of the bound stored for that.
+            free = Climb(self.window, UNCONSTRAINED, self.context)
+            free.offer(self.main.best.states)
+            free.remember()
+        result = self.main.result()
+        if self.max_weight is None:
+            return result
+        cap = int(self.max_weight) if self.max_weight % 1 == 0 else self.max_weight
+        result = replace(result, constraints=result.constraints | {"max_weight": cap})
+        if result.lower is not None and result.lower > cap:
+            return replace(result, status="none", lower=None, upper=None, witness=None)
+        if result.upper is not None and result.upper > cap:
+            return replace(result, upper=None, witness=None)
+        return result
+
+    def _finished(self) -> bool:
+        return self.main.settled or (self.ceiling is not None and self.main.lower >= self.ceiling)
+
+    def _spans(self, longest: int) -> Iterator[Span]:
+        for length in range(1, longest + 1):
+            for start in range(len(self.window) - length + 1):
+                yield start, start + length
+
+    def _recall_windows(self) -> None:
+        rounds = len(self.window)
+        for start, stop in self._spans(rounds - 1 if self.is_free else rounds):
+            shape = tuple(self.shapes[start:stop])
+            if shape not in self.windows:
+                self.session.tick()
+                self.windows[shape] = Climb(self.window.part(start, stop), UNCONSTRAINED, self.context)
+                self.windows[shape].recall()
+        self._inform(self.main, (0, rounds))
+
+    def _solve_windows(self, longest: int) -> None:
+        for span in self._spans(longest):
+            climb = self.windows[tuple(self.shapes[slice(*span)])]
+            if climb.settled or self._finished():
+                continue
+            try:
+                self._inform(climb, span)
+                self._try_sparse_states(climb, span)
+                climb.run(self.ceiling)
+            except TrailsmithError:
+                raise
+            except BaseException:
+                self._collect(climb, span)  # stopped, but what it had proven stands
+                raise
+            self._collect(climb, span)
+
+    def _collect(self, climb: Climb, span: Span) -> None:
+        climb.remember()
+        self._inform(self.main, (0, len(self.window)))
+        if span[0] == 0 and climb.best:
+            self._extend(climb.best.states)
+
+    def _inform(self, climb: Climb, whole: Span) -> None:
+        first, last = whole
+        helpers = {
+            (start - first, stop - first): self.windows.get(tuple(self.shapes[start:stop]))
+            for start, stop in self._spans(last - first)
+            if first <= start and stop <= last
+        }
+        climb.rely_on({span: c for span, c in helpers.items() if c is not None and c is not climb})
+
+    def _try_sparse_states(self, climb: Climb, span: Span) -> None:
+        """Light trails tend to pass through one bit near the middle, and those are found fast."""
+        rounds = len(climb.window)
+        if rounds < 4 or climb.settled:
+            return
+        sparse = Climb(climb.window, Constraints(single_bit=(rounds - 1) // 2), self.context)
+        sparse.on_trail = climb.offer
+        self._inform(sparse, span)
+        tops = [top for top in (self.ceiling, climb.best and climb.best.weight) if top is not None]
+        sparse.run(min(tops, default=None))
+
+    def _extend(self, prefix: Sequence[int]) -> None:
+        """Finish a trail greedily, so that even a search cut short has an upper bound."""
+        states = list(prefix)
+        for step in transitions(self.window)[len(states) - 1 :]:
+            states.append(step.likeliest(states[-1]))
+        if self.main.constraints.hold_for(states):
+            self.main.offer(states)

@@ -1,0 +1,121 @@
+"""Checking witnesses by running the primitive on values.
+
+Nothing here uses the tracer, a model or their linear algebra, so that a fault in those cannot
+vouch for itself. An import rule holds that.
+"""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import lru_cache, reduce
+from operator import or_, xor
+
+import numpy as np
+
+from trailsmith.circuit.primitive import Primitive, Window
+from trailsmith.errors import InputError, SolverError
+
+MAX_ENUMERATED_BITS = 16
+AFFINITY_SAMPLES = 64
+
+
+def transition_probability(primitive: Primitive, number: int, before: int, after: int) -> Fraction:
+    """The share of all inputs that take this difference to that one in round `number`."""
+    if primitive.size <= MAX_ENUMERATED_BITS:
+        table = _truth_table(primitive, number)
+        hits = sum(value ^ table[point ^ before] == after for point, value in enumerate(table))
+        return Fraction(hits, len(table))
+    offset, span = _affine_derivative(primitive, number, before)
+    return Fraction(_reduce(after ^ offset, span) == 0, 2 ** len(span))
+
+
+def follows(window: Window, differences: Sequence[int], state: int) -> bool:
+    """Whether `state` and its partner pass through every one of these differences."""
+    partner = state ^ differences[0]
+    for index, difference in enumerate(differences[1:]):
+        step = window.part(index, index + 1)
+        state, partner = step.evaluate(state), step.evaluate(partner)
+        if state ^ partner != difference:
+            return False
+    return True
+
+
+def division_trail_degree(
+    window: Window, active: int, output: int, picks: Sequence[Mapping[int, int]]
+) -> int:
+    """How many active inputs the trail reaches. Raises unless every pick is a real monomial."""
+    if len(picks) != len(window):
+        raise SolverError("a division trail has the wrong number of rounds")
+    selected = 1 << output
+    for number, chosen in zip(reversed(window.numbers), reversed(picks), strict=True):
+        holders = _outputs_holding(window.primitive, number, list(chosen.values()))
+        for bit, monomial in chosen.items():
+            if not (selected & holders[monomial]) >> bit & 1:
+                raise SolverError(f"a division trail fails at bit {bit} after round {number}")
+        selected = reduce(or_, chosen.values(), 0)
+    return (selected & active).bit_count()
+
+
+def _apply(primitive: Primitive, number: int, points: Sequence[int]) -> list[int]:
+    states = np.array([primitive.split(point) for point in points], np.uint64)
+    Primitive.permute_batch(primitive, states, [number], 1)  # the reference, never a kernel
+    return [primitive.join(words) for words in states.tolist()]
+
+
+@lru_cache(maxsize=64)
+def _truth_table(primitive: Primitive, number: int) -> list[int]:
+    return _apply(primitive, number, range(1 << primitive.size))
+
+
+@lru_cache(maxsize=1024)
+def _affine_derivative(primitive: Primitive, number: int, difference: int) -> tuple[int, list[int]]:
+    """For a quadratic round, the output differences form a coset: one of them, and a basis."""
+    size, generator = primitive.size, random.Random(0)
+    samples = [generator.getrandbits(size) for _ in range(AFFINITY_SAMPLES)]
+    points = [0, *(1 << bit for bit in range(size)), *samples]
+    partners = [point ^ difference for point in points]
+    offset, *rest = map(xor, _apply(primitive, number, points), _apply(primitive, number, partners))
+    columns = {bit: value ^ offset for bit, value in enumerate(rest[:size]) if value != offset}
+    for sample, value in zip(samples, rest[size:], strict=True):
+        if reduce(xor, (c for bit, c in columns.items() if sample >> bit & 1), offset) != value:
+            raise InputError(
+                f"round {number} of {primitive.name} is not quadratic, and such trails can be "
+                f"checked only on states of up to {MAX_ENUMERATED_BITS} bits; split the round"
+            )
+    span: list[int] = []
+    for column in columns.values():
+        if remainder := _reduce(column, span):
+            span.append(remainder)
+    return offset, span
+
+
+def _reduce(vector: int, span: list[int]) -> int:
+    for row in span:
+        vector = min(vector, vector ^ row)
+    return vector
+
+
+@lru_cache(maxsize=256)
+def _known_monomials(primitive: Primitive, number: int) -> dict[int, int]:
+    return {}
+
+
+def _outputs_holding(primitive: Primitive, number: int, monomials: list[int]) -> dict[int, int]:
+    """By Möbius: a monomial's coefficient is the sum of the round over the monomial's subsets."""
+    known = _known_monomials(primitive, number)
+    cubes = {monomial: _subsets(monomial) for monomial in monomials if monomial not in known}
+    if points := list({point for cube in cubes.values() for point in cube}):
+        value = dict(zip(points, _apply(primitive, number, points), strict=True))
+        known |= {m: reduce(xor, (value[point] for point in cube)) for m, cube in cubes.items()}
+    return known
+
+
+def _subsets(mask: int) -> list[int]:
+    if mask.bit_count() > MAX_ENUMERATED_BITS:
+        raise InputError(f"a round has degree over {MAX_ENUMERATED_BITS}; split the round")
+    subsets = [mask]
+    while subsets[-1]:
+        subsets.append(subsets[-1] - 1 & mask)
+    return subsets

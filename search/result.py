@@ -1,0 +1,194 @@
+"""Results: intervals with evidence, and their JSON form."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import platform
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from functools import cache
+from importlib.metadata import version
+from typing import Any, Literal, Self
+
+from trailsmith.circuit.primitive import Window
+from trailsmith.circuit.tracing import fingerprint
+from trailsmith.errors import InputError
+
+FORMAT_VERSION = 1
+
+Kind = Literal["differential", "degree", "integral", "check"]
+Status = Literal["exact", "bounded", "none"]
+Number = int | float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """All that decides an answer."""
+
+    kind: Kind
+    primitive: str
+    parameters: dict[str, int | str]
+    fingerprint: str
+    model_version: int
+    cost: str
+    key_setting: str = "keyless"
+    first_round: int
+    rounds: int
+    constraints: dict[str, Any]
+
+    @staticmethod
+    def about(
+        window: Window, kind: Kind, model_version: int, constraints: Mapping[str, Any]
+    ) -> Question:
+        return Question(
+            kind=kind,
+            primitive=window.primitive.name,
+            parameters=window.primitive.parameters,
+            fingerprint=fingerprint(window),
+            model_version=model_version,
+            cost="degree" if kind in ("degree", "integral") else "weight",
+            first_round=window.numbers[0],
+            rounds=len(window),
+            constraints=dict(constraints),
+        )
+
+    @property
+    def key(self) -> str:
+        asked = {field.name: getattr(self, field.name) for field in fields(Question)}
+        digest = hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
+        return f"{self.kind}-{self.rounds}r-{digest[:20]}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proof:
+    """What established the end of an interval that has no witness."""
+
+    method: str
+    solver: str | None = None
+    version: str | None = None
+    certificate: str | None = None
+    relies_on: tuple[str, ...] = ()
+    """Keys of the results whose bounds it took as given."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrailWitness:
+    states: tuple[str, ...]
+    """The input difference, then the difference after each round, as words."""
+    weights: tuple[Number, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DivisionTrail:
+    output: str
+    degree: int
+    picks: tuple[str, ...]
+    """For each round, entries `5:0*9`: output bit 5 picks the monomial of input bits 0 and 9."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DivisionWitness:
+    free_rounds: int
+    """The trails start after these rounds, which only move the cube."""
+    active: str
+    trails: tuple[DivisionTrail, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record(Question):
+    """A question, its answer, and how that was come by."""
+
+    model: Literal["exact", "cuts", "truncated", "approximate"] = "exact"
+    meaning: str
+    proof: Proof | None
+    seed: int
+    versions: dict[str, str]
+    seconds: float
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"format_version": FORMAT_VERSION, "key": self.key} | asdict(self)
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=1) + "\n"
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        from pydantic import ValidationError
+
+        found = json_object(text).get("format_version")
+        if found != FORMAT_VERSION:
+            raise InputError(
+                f"format_version is {found!r}, and this release reads {FORMAT_VERSION}; "
+                "give a file that trailsmith wrote, or upgrade trailsmith"
+            )
+        try:
+            record: Self = _reader(cls).validate_json(text, strict=True)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            place = ".".join(map(str, problem["loc"]))
+            raise InputError(f"{place}: {problem['msg']}; write the file again") from None
+        return record
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Record):
+    """`lower` <= the answer <= `upper`; `meaning` says what the answer is.
+
+    A trail's witness stands behind `upper`, and a degree's behind `lower`.
+    """
+
+    status: Status
+    lower: Number | None
+    upper: Number | None
+    witness: TrailWitness | DivisionWitness | None
+    balanced: tuple[str, ...] | None = None
+    """For an integral: the bits proven to sum to zero."""
+    undecided: tuple[str, ...] | None = None
+    """For an integral: the bits that time ran out on."""
+    origin: Literal["computed", "resumed", "cached", "stored"] = "computed"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict(Record):
+    """Whether a trail is possible round by round, and whether a real pair follows it."""
+
+    states: tuple[str, ...]
+    valid: bool
+    weight: Number | None
+    weights: tuple[Number | None, ...]
+    """None where a round's transition is impossible."""
+    pair: Literal["found", "none", "unknown"]
+    inputs: tuple[str, str] | None = None
+    contradiction: tuple[int, int] | None = None
+    """No pair passes from the first of these states to the second along the trail."""
+
+
+def status_of(lower: object, upper: object) -> Status:
+    return "exact" if lower is not None and lower == upper else "bounded"
+
+
+def json_object(text: str) -> dict[str, Any]:
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(dict(pairs)) < len(pairs):
+            raise InputError("a JSON key is given twice; keep one")
+        return dict(pairs)
+
+    try:
+        data = json.loads(text, object_pairs_hook=unique)
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno}: {error.msg}; repair the JSON") from None
+    if not isinstance(data, dict):
+        raise InputError("the JSON is not an object; give a file that trailsmith wrote")
+    return data
+
+
+def software_versions() -> dict[str, str]:
+    return {"trailsmith": version("trailsmith"), "python": platform.python_version()}
+
+
+@cache
+def _reader(record_type: type) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(record_type)

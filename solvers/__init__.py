@@ -1,0 +1,1 @@
+"""Formula types, and the solvers behind one small interface for each."""

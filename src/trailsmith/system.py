@@ -1,0 +1,50 @@
+"""What several folders need from the operating system."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import sys
+import uuid
+from pathlib import Path
+
+from trailsmith.errors import InputError, SolverError
+
+MAX_JOBS = 1024
+
+
+def load_library(package: str, name: str) -> ctypes.CDLL:
+    # An editable install keeps compiled files apart from the sources, in a second package folder.
+    for folder in sys.modules[package].__path__:
+        if (path := Path(folder, f"lib{name}.so")).exists():
+            return ctypes.CDLL(str(path))
+    raise SolverError(f"the library {name} is not compiled; reinstall, or run make setup")
+
+
+def job_count(jobs: int | None) -> int:
+    """`jobs`, or by default the cores that this process may use."""
+    if jobs is None:
+        usable = os.sched_getaffinity(0) if sys.platform == "linux" else range(os.cpu_count() or 1)
+        return len(usable)
+    if not 1 <= jobs <= MAX_JOBS:
+        raise InputError(f"{jobs} jobs is out of range; give 1 to {MAX_JOBS}")
+    return jobs
+
+
+def checked_seed(seed: int) -> int:
+    if not 0 <= seed < 2**31:
+        raise InputError(f"seed {seed} is out of range; give 0 to {2**31 - 1}")
+    return seed
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Readers see the old file or the new one, even after a crash or on a full disk."""
+    temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with temporary.open("w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
