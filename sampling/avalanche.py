@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from trailsmith.circuit.notation import bit_name
 from trailsmith.circuit.primitive import Window
 from trailsmith.errors import InputError
 
@@ -22,12 +24,15 @@ class Avalanche:
 
     samples: int
     seed: int
+    bits: tuple[str, ...]
     mean: tuple[float, ...]
     deviation: tuple[float, ...]
     """The sample standard deviation. A mean's standard error is this over sqrt(samples)."""
 
 
-def measure_avalanche(window: Window, samples: int, seed: int, jobs: int) -> Avalanche:
+def measure_avalanche(
+    window: Window, samples: int, seed: int, jobs: int, on_count: Callable[[int], None]
+) -> Avalanche:
     """The same seed gives the same figures for any `jobs`."""
     if not 2 <= samples <= MAX_SAMPLES:
         raise InputError(f"{samples} samples is out of range; give 2 to 2^40")
@@ -35,6 +40,7 @@ def measure_avalanche(window: Window, samples: int, seed: int, jobs: int) -> Ava
     totals = np.zeros((2, size), np.int64)
     with ThreadPoolExecutor(jobs) as pool:
         for first in range(0, samples, jobs * CHUNK):
+            on_count(first)
             starts = range(first, min(first + jobs * CHUNK, samples), CHUNK)
             for part in pool.map(
                 lambda start: _flips(window, min(CHUNK, samples - start), [seed, start]), starts
@@ -44,6 +50,7 @@ def measure_avalanche(window: Window, samples: int, seed: int, jobs: int) -> Ava
     return Avalanche(
         samples=samples,
         seed=seed,
+        bits=tuple(bit_name(window.primitive, bit) for bit in range(size)),
         mean=tuple(total / samples for total in sums),
         deviation=tuple(
             ((samples * square - total**2) / (samples * (samples - 1))) ** 0.5

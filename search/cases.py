@@ -24,9 +24,7 @@ def cases(
     """A trail lighter than `limit` exists exactly if one of these models has a solution."""
     primitive, rounds = window.primitive, len(window)
     model = TrailModel(StateWords.of(primitive), transitions(window), constraints)
-    # Any non-zero state can be moved, by a symmetry that keeps the constraints, onto these bits.
-    group = symmetries(window, preserving=constraints.patterns())
-    leaders = vector_of(representatives((1 << primitive.size) - 1, group))
+    leaders = vector_of(leading_bits(window, constraints))
 
     def case(state: int, bits: int, limits: dict[Span, Weight]) -> TrailModel:
         narrowed = replace(constraints, nonzero=(*constraints.nonzero, (state, bits)))
@@ -55,6 +53,12 @@ def cases(
         case(sum(light) // 2 if injective else 0, leaders, caps)
         for light, caps in ((tail, light_tail), (head, light_head))
     ]
+
+
+def leading_bits(window: Window, constraints: Constraints) -> list[int]:
+    """Any non-zero state can be moved onto one of these, by a symmetry that keeps the constraints."""
+    group = symmetries(window, preserving=constraints.patterns())
+    return list(representatives((1 << window.primitive.size) - 1, group))
 
 
 def matsui_limits(whole: Span, limit: Weight, floors: Floors) -> dict[Span, Weight]:

@@ -10,19 +10,20 @@ from dataclasses import dataclass, replace
 from trailsmith.circuit.primitive import Window
 from trailsmith.errors import SolverError
 from trailsmith.models import differential
-from trailsmith.models.differential.constraints import Constraints
+from trailsmith.models.differential.constraints import UNCONSTRAINED, Constraints
 from trailsmith.models.differential.trail_model import Span, TrailModel
 from trailsmith.models.differential.transitions import transitions
 from trailsmith.models.differential.weight import ZERO, Weight
 from trailsmith.models.state_words import StateWords
-from trailsmith.search.cases import cases, closure
+from trailsmith.search.cases import cases, closure, leading_bits, matsui_limits
 from trailsmith.search.constraint_text import describe
 from trailsmith.search.evidence import Trail, trail_states
 from trailsmith.search.result import Proof, Question, Result, TrailWitness, status_of
 from trailsmith.search.session import Session
 from trailsmith.search.store import contradiction
-from trailsmith.search.tasks import Solve
-from trailsmith.solvers.backends import BooleanSolver
+from trailsmith.search.tasks import Solve, Sweep
+from trailsmith.solvers.backends import BooleanSolver, boolean_solver
+from trailsmith.solvers.sat import PySat
 
 MEANING = "least weight of a trail: -log2 of its exact probability if rounds are independent"
 BLIND_CLIMB_LIMIT = Weight.of(256)
@@ -34,9 +35,12 @@ class Context:
     """What the climbs of one search share."""
 
     session: Session
-    solver: BooleanSolver
-    any_cached: bool = True
-    """Whether cached proofs by other solvers count. They do not once a user names a solver."""
+    named_solver: BooleanSolver | None = None
+    """Once a user names one, it does all the work, and cached proofs by others do not count."""
+
+    def solver(self, constraints: Constraints = UNCONSTRAINED) -> BooleanSolver:
+        fastest = "kissat" if constraints.single_bit is None else "cadical153"
+        return self.named_solver or boolean_solver(fastest)
 
 
 class Climb:
@@ -45,6 +49,7 @@ class Climb:
         self.question = Question.about(
             window, "differential", differential.VERSION, describe(window, constraints)
         )
+        self.solver = context.solver(constraints)
         self.lower = ZERO
         self.proof = Proof(method="no weight is negative")
         self.best: Trail | None = None
@@ -59,11 +64,11 @@ class Climb:
         return self.impossible or (self.best is not None and self.best.weight == self.lower)
 
     def recall(self) -> None:
-        store, solver = self.context.session.store, self.context.solver
+        store = self.context.session.store
         found = store.get(self.question, self.window) if store else None
         if found is None or found.proof is None:
             return
-        if not self.context.any_cached and found.proof.solver != solver.name:
+        if self.context.named_solver and found.proof.solver != self.solver.name:
             return
         if isinstance(found.witness, TrailWitness):
             self.offer(trail_states(self.window.primitive, found.witness))
@@ -98,24 +103,25 @@ class Climb:
     def run(self, ceiling: Weight | None = None) -> None:
         """Until the optimum is proven, or is proven to be at least `ceiling`."""
         heaviest = sum((step.heaviest() for step in transitions(self.window)), ZERO)
+        state = self.constraints.single_bit
         while not self.settled and (ceiling is None or self.lower < ceiling):
             if self.best is None and self.lower >= min(heaviest, BLIND_CLIMB_LIMIT):
                 self.find_any()
+            elif state is not None and isinstance(self.solver, PySat) and self.solver.incremental:
+                self._sweep(state, self.solver, ceiling)
             else:
                 self._decide(self._next_limit(ceiling))
 
     def find_any(self) -> None:
         session = self.context.session
         session.activity = f"{self._label()}: looking for any trail"
-        words = StateWords.of(self.window.primitive)
-        model = TrailModel(words, transitions(self.window), self.constraints)
-        states = session.pool.call(Solve(model, self.context.solver, session.seed))
+        states = session.pool.call(Solve(self._model(), self.solver, session.seed))
         if states is not None:
             self.offer(states)
         elif self.best is not None:
             raise SolverError("the solver denies a trail that exists; try another --solver")
         else:
-            self.proof = session.proof("refuted with no limit on the weight", self.context.solver)
+            self.proof = session.proof("refuted with no limit on the weight", self.solver)
             self.impossible = True
 
     def result(self) -> Result:
@@ -146,7 +152,7 @@ class Climb:
         The ones below it cost a fraction as much, and leave a bound if the search is stopped.
         """
         step = max(4, self.lower.floor() // 4)
-        tops = [top for top in (ceiling, self.best and self.best.weight) if top is not None]
+        tops = self.tops(ceiling)
         if not tops:
             return Weight.of(self.lower.floor() + step)
         top = min(tops)
@@ -154,7 +160,7 @@ class Climb:
         return Weight.of(top.floor() - rungs * step) if rungs > 0 else top
 
     def _decide(self, limit: Weight) -> None:
-        session, solver = self.context.session, self.context.solver
+        session, solver = self.context.session, self.solver
         floors = self._floors()
         models = cases(self.window, self.constraints, limit, floors, injective=self.injective)
         question = f"{self._label()}: is any trail lighter than {limit.number():g}?"
@@ -167,12 +173,52 @@ class Climb:
                     return
                 refuted += 1
                 session.activity = f"{question} ({refuted} of {len(models)} cases refuted)"
-        self._prove(limit, f"no trail is lighter than {limit.number():g}: {refuted} cases refuted")
+        self._prove(limit, f"any lighter trail is refuted, in {refuted} cases by weight")
+
+    def _sweep(self, state: int, solver: PySat, ceiling: Weight | None) -> None:
+        session = self.context.session
+        session.activity = f"{self._label()}: trying each single bit in state {state}"
+        # Counters grow with the square of their limit, so it is raised in strides.
+        stride = Weight.of(self.lower.floor() + max(32, self.lower.floor() // 4))
+        top = min([stride, *self.tops(ceiling)])
+        limits = matsui_limits((0, len(self.window)), top, self._floors())
+        # Counters on inner spans slow each of the many calls by more than they prune.
+        chain = {(i, j): limit for (i, j), limit in limits.items() if i in (0, j - 1)}
+        model = replace(self._model(), limits=chain)
+        bits = leading_bits(self.window, self.constraints)
+        parts = min(session.pool.jobs, len(bits))
+        refuted = {
+            Sweep(model, self.lower, state, tuple(bits[i::parts]), solver, session.seed): self.lower
+            for i in range(parts)
+        }
+        ends = [top]
+        with closing(session.pool.run(list(refuted))) as messages:
+            for task, message, finished in messages:
+                if not isinstance(message, Weight):
+                    ends.append(self.offer(message).weight)
+                    continue
+                if finished and message not in ends:
+                    raise SolverError("the model and the primitive disagree; report this bug")
+                refuted[task] = message
+                if (lower := min(refuted.values())) > self.lower:
+                    self._prove(lower, f"any lighter trail is refuted, in {len(bits)} cases by bit")
+                if self.settled:
+                    return
+
+    def tops(self, ceiling: Weight | None) -> list[Weight]:
+        """Weights that there is no need to search up to."""
+        return [top for top in (ceiling, self.best and self.best.weight) if top is not None]
+
+    def _model(self) -> TrailModel:
+        words = StateWords.of(self.window.primitive)
+        return TrailModel(words, transitions(self.window), self.constraints)
 
     def _prove(self, lower: Weight, method: str) -> None:
         keys = tuple(sorted({climb.question.key for climb in self._helpers.values()}))
-        self.proof = self.context.session.proof(method, self.context.solver, keys)
+        self.proof = self.context.session.proof(method, self.solver, keys)
         self.lower = lower
+        if self.best:
+            self._check_against_bounds(self.best)
 
     def _floors(self) -> dict[Span, Weight]:
         floors = {span: climb.lower for span, climb in self._helpers.items()}

@@ -64,7 +64,9 @@ class BoundOutput:
         else:
             self._branch_and_bound(model, send)
 
-    def _search(self, model: Cone, start: Choices | None, sweeps: int, seed: int, send: Send) -> None:
+    def _search(
+        self, model: Cone, start: Choices | None, sweeps: int, seed: int, send: Send
+    ) -> None:
         enough = min(self.enough, len(model.inputs()))
         send(model.picks(anneal(model, start, sweeps, enough, seed)))
 

@@ -50,7 +50,7 @@ def round_weights(window: Window, states: Sequence[int]) -> list[Weight | None]:
         recheck.transition_probability(window.primitive, number, before, after)
         for number, (before, after) in zip(window.numbers, pairwise(states), strict=True)
     ]
-    return [Weight(1 / probability) if probability else None for probability in probabilities]
+    return [Weight.of_probability(p) if p else None for p in probabilities]
 
 
 def trail_states(primitive: Primitive, witness: TrailWitness) -> list[int]:

@@ -59,13 +59,13 @@ class _Search:
         main.recall()
         if self._finished():
             return
-        self.session.greet(self.context.solver)
+        self.session.greet(self.context.solver(), main.solver)
         self._extend([start for *_, start in main.constraints.fixed[:1] if start] or [1])
         if not self.is_free and main.best is None:
             with self.session.at_most(min(QUICK_SECONDS, self.session.seconds_left() / 4)):
                 main.find_any()
         # Where a difference can vanish, later rounds are free, and no bound on them holds.
-        if not main.impossible and injective(self.window, self.context.solver, self.session):
+        if not main.impossible and injective(self.window, self.context.solver(), self.session):
             self._recall_windows()
             with self.session.at_most(QUICK_SECONDS):
                 self._solve_windows(min(rounds - 1, (rounds + 1) // 2))
@@ -111,7 +111,9 @@ class _Search:
             shape = tuple(self.shapes[start:stop])
             if shape not in self.windows:
                 self.session.tick()
-                self.windows[shape] = Climb(self.window.part(start, stop), UNCONSTRAINED, self.context)
+                self.windows[shape] = Climb(
+                    self.window.part(start, stop), UNCONSTRAINED, self.context
+                )
                 self.windows[shape].recall()
         self._inform(self.main, (0, rounds))
 
@@ -154,8 +156,7 @@ class _Search:
         sparse = Climb(climb.window, Constraints(single_bit=(rounds - 1) // 2), self.context)
         sparse.on_trail = climb.offer
         self._inform(sparse, span)
-        tops = [top for top in (self.ceiling, climb.best and climb.best.weight) if top is not None]
-        sparse.run(min(tops, default=None))
+        sparse.run(min(climb.tops(self.ceiling), default=None))
 
     def _extend(self, prefix: Sequence[int]) -> None:
         """Finish a trail greedily, so that even a search cut short has an upper bound."""

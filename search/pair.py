@@ -27,7 +27,9 @@ NEARBY_ROUNDS = 3
 """Windows up to this long are tried before the whole trail: contradictions are mostly local."""
 
 
-def judge(window: Window, states: Sequence[int], solver: BooleanSolver, session: Session) -> Verdict:
+def judge(
+    window: Window, states: Sequence[int], solver: BooleanSolver, session: Session
+) -> Verdict:
     search = _PairSearch(window, tuple(states), solver, session)
     return session.conclude(search.run, search.verdict)
 
@@ -81,7 +83,9 @@ class _PairSearch:
     def verdict(self) -> Verdict:
         primitive = self.window.primitive
         states = tuple(format_state(primitive, state) for state in self.states)
-        question = Question.about(self.window, "check", differential.VERSION, {"states": list(states)})
+        question = Question.about(
+            self.window, "check", differential.VERSION, {"states": list(states)}
+        )
         possible = [weight for weight in self.weights if weight is not None]
         valid = len(possible) == len(self.weights)
         inputs = None

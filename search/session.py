@@ -100,9 +100,10 @@ class Session:
         if self.seconds_left() <= 0:
             raise _OutOfTime
 
-    def greet(self, solver: Solver) -> None:
-        """Learn the solver's version; an outside program must first pass a known-answer test."""
-        self._versions[solver.name] = self.pool.call(partial(_version_of, solver))
+    def greet(self, *solvers: Solver) -> None:
+        """Learn each solver's version; an outside program must first pass a known-answer test."""
+        for solver in solvers:
+            self._versions[solver.name] = self.pool.call(partial(_version_of, solver))
 
     def proof(self, method: str, solver: Solver, relies_on: tuple[str, ...] = ()) -> Proof:
         version = self._versions.get(solver.name)

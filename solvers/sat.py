@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 
 from trailsmith.errors import SolverError
 from trailsmith.solvers.formula import Assignment, Formula
 
-ENGINES = {"kissat": "kissat404", "cadical": "cadical300", "glucose": "glucose42"}
+ENGINES = {
+    "kissat": "kissat404",
+    "cadical": "cadical300",
+    "cadical153": "cadical153",  # several times faster than 3.0 on many short calls
+    "glucose": "glucose42",
+}
 
 
 @dataclass(frozen=True)
@@ -19,25 +25,52 @@ class PySat:
     def version(self) -> str:
         return f"{ENGINES[self.name]} in python-sat {version('python-sat')}"
 
-    def solve(self, formula: Formula, seed: int) -> Assignment | None:
-        from pysat.solvers import Solver
+    @property
+    def incremental(self) -> bool:
+        """PySAT's Kissat ignores assumptions, and aborts the process on a second call."""
+        return self.name != "kissat"
 
+    def solve(self, formula: Formula, seed: int) -> Assignment | None:
+        return self.load(formula, seed).solve()
+
+    def load(self, formula: Formula, seed: int) -> Instance:
         clauses = formula.to_cnf().clauses
-        if not all(clauses):
-            return None
         if seed:  # PySAT's Kissat takes no options, so a seed acts through the order of clauses.
             random.Random(seed).shuffle(clauses)
-        # A fresh solver and no assumptions: this Kissat ignores them, and aborts on a second call.
-        with Solver(name=ENGINES[self.name]) as solver:
-            for clause in clauses:
-                solver.add_clause(clause)
-            answer = solver.solve()
-            if answer is False:
-                return None
-            if answer is not True:
-                raise SolverError(f"{self.name} gave no answer; try another --solver")
-            true = set(solver.get_model() or ())
+        instance = Instance(self, formula.words)
+        for clause in clauses:
+            instance.add(clause)
+        return instance
+
+
+class Instance:
+    """A solver with a formula in it. An incremental one keeps what it learns between calls."""
+
+    def __init__(self, backend: PySat, words: dict[str, list[int]]) -> None:
+        from pysat.solvers import Solver
+
+        self._backend, self._words = backend, words
+        self._solver = Solver(name=ENGINES[backend.name])
+        self._refuted = self._used = False
+
+    def add(self, clause: Sequence[int]) -> None:
+        if clause:
+            self._solver.add_clause(clause)
+        else:
+            self._refuted = True
+
+    def solve(self, assumptions: Sequence[int] = ()) -> Assignment | None:
+        name = self._backend.name
+        if (assumptions or self._used) and not self._backend.incremental:
+            raise SolverError(f"{name} takes one call and no assumptions; choose cadical")
+        self._used = True
+        answer = not self._refuted and self._solver.solve(list(assumptions))
+        if answer is False:
+            return None
+        if answer is not True:
+            raise SolverError(f"{name} gave no answer; try another --solver")
+        true = set(self._solver.get_model() or ())
         return {
-            name: sum(1 << index for index, variable in enumerate(bits) if variable in true)
-            for name, bits in formula.words.items()
+            word: sum(1 << index for index, variable in enumerate(bits) if variable in true)
+            for word, bits in self._words.items()
         }

@@ -6,6 +6,7 @@ it exact for fractional weights too, with no scaling or rounding.
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -21,6 +22,11 @@ class Counter:
 
     levels: tuple[Weight, ...] = ()
     literals: Sequence[int] = ()
+
+    def below(self, limit: Weight) -> list[int]:
+        """The assumptions that keep the weight below a positive `limit`."""
+        first = bisect_left(self.levels, limit)
+        return [-literal for literal in self.literals[first : first + 1]]
 
 
 def total(formula: Formula, counters: Sequence[Counter], limit: Weight) -> Counter:
@@ -51,15 +57,15 @@ def _plan(
     left: tuple[Weight, ...], right: tuple[Weight, ...], limit: Weight
 ) -> tuple[tuple[Weight, ...], list[tuple[int, int, int]]]:
     """The sums below `limit`, and which one each pair of levels gives. Index 0 is weight zero."""
-    sums = {}
+    sums, top = {}, limit.one_in
     for i, first in enumerate((ZERO, *left)):
         for j, second in enumerate((ZERO, *right)):
-            sums[i, j] = both = min(first + second, limit)
-            if both == limit:
+            sums[i, j] = both = min(first.one_in * second.one_in, top)
+            if both == top:
                 break
     # Under a limit of zero or less this entry stays, and becomes the empty clause.
     if limit > ZERO:
         del sums[0, 0]
-    levels = tuple(sorted(set(sums.values()) - {limit}))
-    index = {weight: k for k, weight in enumerate((*levels, limit))}
-    return levels, [(i, j, index[weight]) for (i, j), weight in sums.items()]
+    levels = sorted(set(sums.values()) - {top})
+    index = {level: k for k, level in enumerate((*levels, top))}
+    return tuple(map(Weight, levels)), [(i, j, index[both]) for (i, j), both in sums.items()]

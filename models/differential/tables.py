@@ -36,7 +36,9 @@ def difference_table(function: tuple[int, ...], output_bits: int) -> DifferenceT
     counts = np.array(
         [np.bincount(values ^ values[points ^ a], minlength=1 << output_bits) for a in range(size)]
     )
-    weight_of = {int(n): Weight(Fraction(size, int(n))) for n in np.unique(counts) if n}
+    weight_of = {
+        int(n): Weight.of_probability(Fraction(int(n), size)) for n in np.unique(counts) if n
+    }
     # Bit i of an index into `flat` is variable i + 1.
     flat = counts.T.ravel()
     return DifferenceTable(

@@ -25,9 +25,14 @@ class TrailModel:
     rounds: tuple[Transitions, ...]
     constraints: Constraints = UNCONSTRAINED
     limits: Mapping[Span, Weight] = field(default_factory=dict)
-    """Each span is strictly lighter than its limit. Empty, or one for every span."""
+    """Each span is strictly lighter than its limit. A span of several rounds extends the span one
+    round shorter, so that span and its last round need limits too."""
 
     def formula(self) -> Formula:
+        return self.encode()[0]
+
+    def encode(self) -> tuple[Formula, list[list[int]], Counter]:
+        """The formula, the variables of each state, and the counter of the whole weight."""
         formula = Formula()
         states = [self.words.declare(formula, index) for index in range(len(self.rounds) + 1)]
         _constrain(formula, states, self.constraints)
@@ -41,7 +46,7 @@ class TrailModel:
         for start, stop in sorted(self.limits.keys() - counters, key=lambda s: s[1] - s[0]):
             shorter, last = counters[start, stop - 1], counters[stop - 1, stop]
             counters[start, stop] = merge(formula, shorter, last, self.limits[start, stop])
-        return formula
+        return formula, states, counters.get((0, len(self.rounds)), Counter())
 
     def read(self, assignment: Assignment) -> tuple[int, ...]:
         return tuple(self.words.read(assignment, index) for index in range(len(self.rounds) + 1))

@@ -11,17 +11,22 @@ from fractions import Fraction
 class Weight:
     """-log2 of a probability. It is often irrational, so the probability's inverse is kept."""
 
-    one_in: Fraction
+    one_in: Fraction | int
 
     @staticmethod
     def of(weight: int) -> Weight:
-        return Weight(Fraction(2) ** weight)
+        return Weight.of_probability(Fraction(2) ** -weight)
+
+    @staticmethod
+    def of_probability(probability: Fraction) -> Weight:
+        # Counters add many weights, and integers multiply far faster than fractions.
+        return Weight(probability.denominator if probability.numerator == 1 else 1 / probability)
 
     def __add__(self, other: Weight) -> Weight:
         return Weight(self.one_in * other.one_in)
 
     def __sub__(self, other: Weight) -> Weight:
-        return Weight(self.one_in / other.one_in)
+        return Weight.of_probability(Fraction(other.one_in, self.one_in))
 
     def floor(self) -> int:
         estimate = self.one_in.numerator.bit_length() - self.one_in.denominator.bit_length()

@@ -1,1 +1,78 @@
-"""trailsmith"""
+"""Differential trails, degree bounds and distinguishers from one description of a primitive.
+
+The names in `__all__` are the public API. Modules below this one may change in any release.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from trailsmith.api.degrees import degree, integral
+    from trailsmith.api.evaluation import Evaluation, avalanche, diffusion, eval, permute
+    from trailsmith.api.export import model
+    from trailsmith.api.results import Result, Verdict, load
+    from trailsmith.api.trails import check, trail
+    from trailsmith.errors import InputError, SolverError, TrailsmithError
+    from trailsmith.experiments.runner import tables
+    from trailsmith.gimli_ref.modes import gimli_decrypt, gimli_encrypt, gimli_hash
+    from trailsmith.gimli_ref.permutation import Gimli
+    from trailsmith.report.table import Table
+    from trailsmith.sampling.avalanche import Avalanche
+    from trailsmith.search.session import Interrupted, Progress
+
+__all__ = [
+    "Avalanche",
+    "Evaluation",
+    "Gimli",
+    "InputError",
+    "Interrupted",
+    "Progress",
+    "Result",
+    "SolverError",
+    "Table",
+    "TrailsmithError",
+    "Verdict",
+    "avalanche",
+    "check",
+    "degree",
+    "diffusion",
+    "eval",
+    "gimli_decrypt",
+    "gimli_encrypt",
+    "gimli_hash",
+    "integral",
+    "load",
+    "model",
+    "permute",
+    "tables",
+    "trail",
+]
+
+# Loaded on first use: every worker process and every `--help` imports this module.
+_HOMES = {
+    "api.degrees": "degree integral",
+    "api.evaluation": "Evaluation avalanche diffusion eval permute",
+    "api.export": "model",
+    "api.results": "Result Verdict load",
+    "api.trails": "check trail",
+    "errors": "InputError SolverError TrailsmithError",
+    "experiments.runner": "tables",
+    "gimli_ref.modes": "gimli_decrypt gimli_encrypt gimli_hash",
+    "gimli_ref.permutation": "Gimli",
+    "report.table": "Table",
+    "sampling.avalanche": "Avalanche",
+    "search.session": "Interrupted Progress",
+}
+
+if not TYPE_CHECKING:  # A type checker that saw this would accept any misspelt name.
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names.split():
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return list(__all__)

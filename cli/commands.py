@@ -1,0 +1,275 @@
+"""Each command calls the public function of the same name."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import trailsmith
+from trailsmith.cli import options as o
+from trailsmith.cli.display import progress, searched, show
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"trailsmith {version('trailsmith')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Differential trails, degree bounds and distinguishers, each with its evidence."""
+
+
+def _variant(first_round: int | None, settings: list[str] | None) -> dict[str, Any]:
+    from trailsmith.report.trail_file import read_settings
+
+    return {"first_round": first_round, "set": read_settings(settings or [])}
+
+
+def _trail_constraints(
+    fix: list[str] | None, zero: list[str] | None, nonzero: list[str] | None
+) -> dict[str, Any]:
+    return {"fix": o.by_state(fix), "zero": o.by_state(zero), "nonzero": o.by_state(nonzero)}
+
+
+@app.command("eval")
+def evaluate(
+    primitive: o.PrimitiveName,
+    state: Annotated[
+        str, typer.Option("--input", metavar="STATE", help="Hex bytes, or the words with spaces.")
+    ],
+    inverse: Annotated[bool, typer.Option("--inverse", help="Undo the same rounds.")] = False,
+    rounds: o.SomeRounds = None,
+    first_round: o.FirstRound = None,
+    settings: o.Set = None,
+    as_json: o.Json = False,
+) -> None:
+    """Run the primitive on one state."""
+    variant = _variant(first_round, settings)
+    result = trailsmith.eval(primitive, state, inverse=inverse, rounds=rounds, **variant)
+    show(result, asdict(result), as_json)
+
+
+@app.command()
+def trail(
+    primitive: o.PrimitiveName,
+    rounds: o.Rounds,
+    fix: o.Fix = None,
+    zero: o.Zero = None,
+    nonzero: o.Nonzero = None,
+    single_bit_at: o.SingleBitAt = None,
+    iterative: o.Iterative = False,
+    max_weight: o.MaxWeight = None,
+    first_round: o.FirstRound = None,
+    settings: o.Set = None,
+    solver: o.BooleanSolver = None,
+    time_limit: o.TimeLimit = None,
+    jobs: o.Jobs = None,
+    seed: o.Seed = 0,
+    cache: o.Cache = True,
+    file: o.File = None,
+    as_json: o.Json = False,
+) -> None:
+    """Find the lightest differential trail, and prove it the lightest."""
+    options = _variant(first_round, settings) | _trail_constraints(fix, zero, nonzero)
+    options.update(rounds=rounds, single_bit_at=single_bit_at, iterative=iterative, cache=cache)
+    options.update(
+        max_weight=max_weight, solver=solver, time_limit=time_limit, jobs=jobs, seed=seed
+    )
+    searched(lambda report: trailsmith.trail(primitive, progress=report, **options), as_json, file)
+
+
+@app.command()
+def check(
+    primitive: o.PrimitiveName,
+    path: Annotated[Path, typer.Argument(metavar="FILE", help="Our JSON, or one state a line.")],
+    rounds: o.SomeRounds = None,
+    first_round: o.FirstRound = None,
+    settings: o.Set = None,
+    solver: o.BooleanSolver = None,
+    time_limit: o.TimeLimit = None,
+    jobs: o.Jobs = None,
+    seed: o.Seed = 0,
+    file: o.File = None,
+    as_json: o.Json = False,
+) -> None:
+    """Weigh a trail, and find a pair that follows it. Exit status 1 if there is none."""
+    options = _variant(first_round, settings)
+    options.update(rounds=rounds, solver=solver, time_limit=time_limit, jobs=jobs, seed=seed)
+    verdict = searched(
+        lambda report: trailsmith.check(primitive, path, progress=report, **options), as_json, file
+    )
+    raise typer.Exit(int(verdict.pair == "none"))
+
+
+@app.command()
+def degree(
+    primitive: o.PrimitiveName,
+    rounds: o.Rounds,
+    output: Annotated[str, o.OUTPUT] = "all",
+    active: Annotated[str, o.ACTIVE] = "all",
+    least: Annotated[
+        bool, typer.Option("--least", help="Bound the lowest of the outputs, not the highest.")
+    ] = False,
+    first_round: o.FirstRound = None,
+    settings: o.Set = None,
+    solver: o.MilpSolver = None,
+    time_limit: o.TimeLimit = None,
+    jobs: o.Jobs = None,
+    seed: o.Seed = 0,
+    cache: o.Cache = True,
+    file: o.File = None,
+    as_json: o.Json = False,
+) -> None:
+    """Bound the algebraic degree, by the division property."""
+    options = _variant(first_round, settings)
+    options.update(rounds=rounds, output=output, active=active, least=least, cache=cache)
+    options.update(solver=solver, time_limit=time_limit, jobs=jobs, seed=seed)
+    searched(lambda report: trailsmith.degree(primitive, progress=report, **options), as_json, file)
+
+
+@app.command()
+def integral(
+    primitive: o.PrimitiveName,
+    rounds: o.Rounds,
+    active: Annotated[str, o.ACTIVE],
+    output: Annotated[str, o.OUTPUT] = "all",
+    first_round: o.FirstRound = None,
+    settings: o.Set = None,
+    solver: o.MilpSolver = None,
+    time_limit: o.TimeLimit = None,
+    jobs: o.Jobs = None,
+    seed: o.Seed = 0,
+    file: o.File = None,
+    as_json: o.Json = False,
+) -> None:
+    """List the output bits that provably sum to zero over the active bits."""
+    options = _variant(first_round, settings)
+    options.update(rounds=rounds, output=output, active=active)
+    options.update(solver=solver, time_limit=time_limit, jobs=jobs, seed=seed)
+    searched(
+        lambda report: trailsmith.integral(primitive, progress=report, **options), as_json, file
+    )
+
+
+@app.command()
+def model(
+    primitive: o.PrimitiveName,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help=".cnf, .smt2, .lp or .mps")],
+    rounds: o.Rounds,
+    fix: o.Fix = None,
+    zero: o.Zero = None,
+    nonzero: o.Nonzero = None,
+    single_bit_at: o.SingleBitAt = None,
+    iterative: o.Iterative = False,
+    max_weight: o.MaxWeight = None,
+    output: Annotated[str | None, o.OUTPUT] = None,
+    active: Annotated[str | None, o.ACTIVE] = None,
+    first_round: o.FirstRound = None,
+    settings: o.Set = None,
+    as_json: o.Json = False,
+) -> None:
+    """Export the trail model (DIMACS, SMT-LIB2) or the degree model (LP, MPS)."""
+    options = _variant(first_round, settings) | _trail_constraints(fix, zero, nonzero)
+    options.update(single_bit_at=single_bit_at, iterative=iterative, max_weight=max_weight)
+    trailsmith.model(primitive, file, rounds=rounds, output=output, active=active, **options)
+    show(f"wrote {file}", {"file": str(file)}, as_json)
+
+
+@app.command()
+def avalanche(
+    primitive: o.PrimitiveName,
+    rounds: o.Rounds,
+    samples: Annotated[str, typer.Option("--samples", metavar="N", help="Random states.")] = "2^14",
+    first_round: o.FirstRound = None,
+    settings: o.Set = None,
+    jobs: o.Jobs = None,
+    seed: o.Seed = 0,
+    as_json: o.Json = False,
+) -> None:
+    """Measure how many output bits change with each input bit."""
+    from trailsmith.report.text import avalanche_rows
+
+    options = _variant(first_round, settings) | {"samples": o.count(samples)}
+    with progress() as report:
+        result = trailsmith.avalanche(
+            primitive, rounds=rounds, jobs=jobs, seed=seed, progress=report, **options
+        )
+    show(avalanche_rows(result), asdict(result), as_json)
+
+
+@app.command()
+def diffusion(
+    primitive: o.PrimitiveName,
+    first_round: o.FirstRound = None,
+    settings: o.Set = None,
+    as_json: o.Json = False,
+) -> None:
+    """Count the rounds until each input bit reaches every output bit."""
+    rounds = trailsmith.diffusion(primitive, **_variant(first_round, settings))
+    counts = sorted(Counter(rounds).items(), key=lambda item: item[0] or float("inf"))
+    lines = [f"{bits} bits: {f'{n} rounds' if n else 'never'}" for n, bits in counts]
+    show("\n".join(lines), {"rounds": rounds}, as_json)
+
+
+@app.command()
+def tables(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[NAME]...", help="Such as gimli-table1; all by default."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="FOLDER", help="Write CSV, Markdown and evidence."),
+    ] = None,
+    time_limit: Annotated[
+        float | None,
+        typer.Option(
+            "--time-limit",
+            metavar="SECONDS",
+            help="For each cell. Hard ones get a few seconds by default.",
+        ),
+    ] = None,
+    jobs: o.Jobs = None,
+    seed: o.Seed = 0,
+    cache: o.Cache = True,
+    as_json: o.Json = False,
+) -> None:
+    """Recompute published tables, and print each cell beside the paper's."""
+    from trailsmith.report.table import overview
+
+    finished: list[trailsmith.Table] = []
+
+    def on_table(table: trailsmith.Table) -> None:
+        finished.append(table)
+        if not as_json:
+            print(f"{table}\n\n", flush=True)
+
+    def conclude(stopped: trailsmith.Result | trailsmith.Verdict | None = None) -> None:
+        text = overview(finished) + (f"\n\nStopped at {stopped}" if stopped else "")
+        data = {"tables": [table.to_dict() for table in finished]}
+        show(text, data | ({"stopped_at": stopped.to_dict()} if stopped else {}), as_json)
+
+    options: dict[str, Any] = {"time_limit": time_limit, "jobs": jobs, "seed": seed, "cache": cache}
+    try:
+        with progress() as report:
+            trailsmith.tables(
+                names or (), output=output, progress=report, on_table=on_table, **options
+            )
+    except KeyboardInterrupt as stop:
+        conclude(getattr(stop, "result", None))
+        raise
+    conclude()

@@ -1,0 +1,80 @@
+"""Progress on standard error, and results on standard output."""
+
+from __future__ import annotations
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import trailsmith
+
+if TYPE_CHECKING:
+    from trailsmith import Progress, Result, Verdict
+
+R = TypeVar("R", "Result", "Verdict")
+Report = Callable[["Progress"], None]
+
+FIRST_LINE_SECONDS, LINE_SECONDS = 2, 10
+
+
+@contextmanager
+def progress() -> Iterator[Report]:
+    """One live line on a terminal; in a log, a line now and then."""
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    if sys.stderr.isatty():
+        console = Console(stderr=True)
+        # Left on, the redirect would send a piped result to the terminal.
+        with Live(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as live:
+            yield lambda news: live.update(Text(_describe(news), no_wrap=True, overflow="ellipsis"))
+        return
+    due = time.monotonic() + FIRST_LINE_SECONDS
+
+    def log(news: Progress) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + LINE_SECONDS
+            print(_describe(news), file=sys.stderr, flush=True)
+
+    yield log
+
+
+def _describe(news: Progress) -> str:
+    from trailsmith.report.text import interval
+
+    bounds = "" if news.lower is None else f", bounds {interval(news.lower, news.upper)}"
+    return f"[{news.seconds:.0f} s{bounds}] {news.activity}"
+
+
+def searched(search: Callable[[Report], R], as_json: bool, file: Path | None) -> R:
+    """Run a search, and show and save its result even after Ctrl-C."""
+    from trailsmith.report.files import RESULT_FORMATS, check_destination
+
+    def deliver(result: R) -> None:
+        # A closed pipe must not cost the file, nor a full disk the printed result.
+        try:
+            show(result, result.to_dict(), as_json)
+        finally:
+            if file:
+                result.save(file)
+
+    if file:
+        check_destination(file, RESULT_FORMATS)
+    try:
+        with progress() as report:
+            result = search(report)
+    except trailsmith.Interrupted as stop:
+        deliver(stop.result)
+        raise
+    deliver(result)
+    return result
+
+
+def show(text: object, data: object, as_json: bool) -> None:
+    print(json.dumps(data) if as_json else text, flush=True)

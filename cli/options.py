@@ -1,0 +1,84 @@
+"""The options, declared once so that each means the same in every command."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from trailsmith.errors import InputError
+
+PrimitiveName = Annotated[str, Argument(metavar="PRIMITIVE", help="A name, such as gimli.")]
+Rounds = Annotated[int, Option("--rounds", metavar="R", help="How many rounds.")]
+SomeRounds = Annotated[
+    int | None, Option("--rounds", metavar="R", help="How many rounds; all by default.")
+]
+FirstRound = Annotated[
+    int | None,
+    Option("--first-round", metavar="N", help="In the primitive's own numbering: 24 for Gimli."),
+]
+Set = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="A parameter, such as rot_x=26.")
+]
+BooleanSolver = Annotated[
+    str | None,
+    Option(
+        "--solver",
+        metavar="NAME",
+        help="kissat, cadical, cadical153, glucose, z3, or an SMT-LIB2 program such as stp.",
+    ),
+]
+MilpSolver = Annotated[
+    str | None, Option("--solver", metavar="NAME", help="highs (the default), cbc or gurobi.")
+]
+TimeLimit = Annotated[
+    float | None,
+    Option("--time-limit", metavar="SECONDS", help="Then stop, and report the bounds so far."),
+]
+Jobs = Annotated[int | None, Option("--jobs", metavar="N", help="Cores to use; all by default.")]
+Seed = Annotated[int, Option("--seed", metavar="N", help="For solvers and sampling.")]
+Cache = Annotated[bool, Option("--cache/--no-cache", help="Reuse and keep proven bounds.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+File = Annotated[
+    Path | None, Option("-o", "--file", metavar="FILE", help="Also write .json, .txt, .csv or .md.")
+]
+
+Fix = Annotated[
+    list[str] | None,
+    Option("--fix", metavar="K=STATE", help="Fix state K (0 is the input); ? is a free digit."),
+]
+Zero = Annotated[
+    list[str] | None, Option("--zero", metavar="K=BITS", help="These bits of state K are all 0.")
+]
+Nonzero = Annotated[
+    list[str] | None,
+    Option("--nonzero", metavar="K=BITS", help="One of these bits of state K is 1."),
+]
+SingleBitAt = Annotated[
+    int | None, Option("--single-bit-at", metavar="K", help="State K has exactly one bit set.")
+]
+Iterative = Annotated[bool, Option("--iterative", help="The last state equals the first.")]
+MaxWeight = Annotated[
+    float | None, Option("--max-weight", metavar="W", help="Only trails of weight at most W.")
+]
+
+OUTPUT = Option("--output", metavar="BITS", help="Output bits, such as z0[0] or x0,y0[0..7].")
+ACTIVE = Option("--active", metavar="BITS", help="The input bits that vary, such as x0,y0,z0.")
+
+
+def by_state(entries: list[str] | None) -> list[tuple[int, str]]:
+    pairs = []
+    for entry in entries or []:
+        match = re.fullmatch(r"\s*(-?\d{1,9})\s*=(.*)", entry, re.DOTALL)
+        if not match:
+            raise InputError(f"{entry[:40]!r} names no state; start it with an index, as in 0=...")
+        pairs.append((int(match[1]), match[2]))
+    return pairs
+
+
+def count(text: str) -> int:
+    if match := re.fullmatch(r"2\^(\d{1,2})|(\d{1,20})", text.strip()):
+        return 2 ** int(match[1]) if match[1] else int(match[2])
+    raise InputError(f"cannot read {text!r} as a count; write it as 1024 or 2^10")

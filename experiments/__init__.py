@@ -1,0 +1,1 @@
+"""One script for each published table. Published values are only ever compared with."""

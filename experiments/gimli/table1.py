@@ -1,0 +1,21 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from trailsmith.api.trails import trail
+from trailsmith.experiments import published
+from trailsmith.experiments.gimli.conventions import why_lighter
+from trailsmith.experiments.run import Run
+from trailsmith.report.table import Cell
+
+TITLE = "Gimli, Table 1: optimal differential trails"
+METHOD = (
+    "Least exact weight of a trail from round 24, by SAT. The optima depend on the first round."
+)
+
+
+def cells(run: Run) -> Iterator[Cell]:
+    for rounds, weight in published.by_rounds(published.gimli()["table1"]).items():
+        result = trail("gimli", rounds=rounds, cache=run.cache, **run.options(hard=rounds > 7))
+        yield run.cell(f"{rounds} rounds", weight, result, partial(why_lighter, published=weight))

@@ -1,0 +1,24 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from trailsmith.api.trails import trail
+from trailsmith.experiments import published
+from trailsmith.experiments.gimli.conventions import why_lighter
+from trailsmith.experiments.run import Run
+from trailsmith.report.table import Cell
+
+TITLE = "Gimli, Table 2: optimal trails through a single-bit state"
+METHOD = (
+    "Least exact weight of a trail from round 24 whose state r (0 is the input) has one bit set."
+)
+
+
+def cells(run: Run) -> Iterator[Cell]:
+    for r, row in published.gimli()["table2"].items():
+        for rounds, weight in published.by_rounds(row).items():
+            options = run.options() | {"single_bit_at": int(r), "cache": run.cache}
+            result = trail("gimli", rounds=rounds, **options)
+            explain = partial(why_lighter, published=weight)
+            yield run.cell(f"r = {r}, {rounds} rounds", weight, result, explain)

@@ -1,0 +1,101 @@
+"""What a table's script gets: the options for its searches, and the making of its cells."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from trailsmith import results
+from trailsmith.api.options import ProgressCallback
+from trailsmith.primitives import find
+from trailsmith.report.table import Cell, Mark
+from trailsmith.report.text import interval
+from trailsmith.search.result import Result
+from trailsmith.search.store import Store, stronger
+
+SHIPPED_EVIDENCE = Path(results.__file__).parent / "evidence"
+HARD_CELL_SECONDS = 6.0
+UNEXPLAINED = "no reason is known; please report this"
+
+
+@dataclass(frozen=True)
+class Run:
+    time_limit: float | None = None
+    jobs: int | None = None
+    seed: int = 0
+    cache: bool = True
+    progress: ProgressCallback = None
+    evidence: Store | None = None
+    """Where to keep this run's results."""
+
+    def options(self, *, hard: bool = False) -> dict[str, Any]:
+        """A hard cell is one that takes minutes or more; by default it only gets a few seconds."""
+        default = HARD_CELL_SECONDS if hard else None
+        limit = default if self.time_limit is None else self.time_limit
+        return {
+            "time_limit": limit,
+            "jobs": self.jobs,
+            "seed": self.seed,
+            "progress": self.progress,
+        }
+
+    def cell(
+        self,
+        label: str,
+        published: int,
+        result: Result,
+        explain: Callable[[Result], str] = lambda result: UNEXPLAINED,
+    ) -> Cell:
+        """Compare an interval with a published number, and keep its evidence."""
+        verdict = _mark(result, published)
+        computed = interval(result.lower, result.upper)
+        stored, better = "", self.keep(result)
+        if better:
+            outcome = _mark(better, published)
+            remark = "stored" if outcome == "interval" else f"stored, {outcome}"
+            stored = f"{interval(better.lower, better.upper)} ({remark})"
+        return Cell(
+            cell=label,
+            published=str(published),
+            computed=computed if result.origin == "computed" else f"{computed} ({result.origin})",
+            verdict=verdict,
+            stored=stored,
+            note=explain(result) if verdict == "differs" else "",
+            evidence=result,
+        )
+
+    def keep(self, result: Result) -> Result | None:
+        """Add to the evidence. Returns what an earlier run stored, if that knows more."""
+        window = find(result.primitive, result.parameters).reduced(
+            result.rounds, result.first_round
+        )
+        earlier = Store(SHIPPED_EVIDENCE).get(result, window)
+        if self.evidence:
+            self.evidence.put(result, window)
+        return replace(earlier, origin="stored") if earlier and stronger(earlier, result) else None
+
+
+def compared(label: str, published: object, computed: object, reason: str = UNEXPLAINED) -> Cell:
+    """A cell whose value is not an interval. `reason` is shown if the two differ."""
+    agrees = str(published) == str(computed)
+    return Cell(
+        cell=label,
+        published=str(published),
+        computed=str(computed),
+        verdict="agrees" if agrees else "differs",
+        note="" if agrees else reason,
+    )
+
+
+def unpublished(label: str, computed: object, note: str = "") -> Cell:
+    return Cell(cell=label, published="", computed=str(computed), verdict="unpublished", note=note)
+
+
+def _mark(result: Result, published: int) -> Mark:
+    above = result.lower is not None and result.lower > published
+    below = result.upper is not None and result.upper < published
+    if above or below or result.status == "none":
+        return "differs"
+    return "agrees" if result.status == "exact" else "interval"

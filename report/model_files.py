@@ -1,0 +1,59 @@
+"""Models as DIMACS, SMT-LIB2, LP and MPS text."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+
+from trailsmith.circuit.primitive import Window
+from trailsmith.circuit.tracing import trace
+from trailsmith.errors import InputError
+from trailsmith.models.differential.constraints import Constraints
+from trailsmith.models.differential.trail_model import TrailModel
+from trailsmith.models.differential.transitions import transitions
+from trailsmith.models.differential.weight import Weight
+from trailsmith.models.division_property.cone import cone
+from trailsmith.models.division_property.milp import DegreeProgram
+from trailsmith.models.state_words import StateWords
+from trailsmith.search.constraint_text import describe
+from trailsmith.search.optimal_trail import check_size
+from trailsmith.solvers.highs import program_text
+
+TRAIL_FORMATS = (".cnf", ".dimacs", ".smt2")
+DEGREE_FORMATS = (".lp", ".mps")
+
+
+def trail_model(
+    window: Window, constraints: Constraints, max_weight: float | None, suffix: str
+) -> str:
+    check_size(window, max_weight)
+    primitive, rounds = window.primitive, len(window)
+    limits = {}
+    if max_weight is not None:
+        # Limits are strict, so "at most" becomes "below the next float".
+        whole, rest = divmod(max_weight, 1)
+        limit = Weight.of(int(whole)) + Weight(Fraction(math.nextafter(2**rest, math.inf)))
+        limits = {span: limit for i in range(rounds) for span in ((i, i + 1), (0, i + 1))}
+    formula = TrailModel(
+        StateWords.of(primitive), transitions(window), constraints, limits
+    ).formula()
+    title = (
+        f"trailsmith: {primitive.name} {primitive.parameters}, {rounds} rounds from "
+        f"{window.numbers[0]}, constraints {describe(window, constraints)}\n"
+        f"Satisfiable exactly if there is such a differential trail"
+        f"{'' if max_weight is None else f' of weight at most {max_weight:g}'}.\n"
+        "Word sK_W is the difference in word W of state K."
+    )
+    return formula.to_smtlib(title) if suffix == ".smt2" else formula.to_dimacs(title)
+
+
+def degree_model(window: Window, active: int, output: int, suffix: str) -> str:
+    if output.bit_count() != 1:
+        example = f"{window.primitive.word_names[0]}[0]"
+        raise InputError(
+            f"a degree model is for one output bit; give one, as in --output {example}"
+        )
+    part = cone(trace(window), active, output.bit_length() - 1)
+    if not part.inputs():
+        raise InputError("that output depends on no active bit, so it has no model; choose another")
+    return program_text(DegreeProgram(part).program, suffix)

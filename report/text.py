@@ -1,0 +1,120 @@
+"""Results as a person reads them."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+from trailsmith.search.result import Number, Record, Result, TrailWitness, Verdict
+
+if TYPE_CHECKING:
+    from trailsmith.sampling.avalanche import Avalanche
+
+
+def number(value: float) -> str:
+    return f"{value:.0f}" if value % 1 == 0 else f"{value:.3f}"
+
+
+def interval(lower: float | None, upper: float | None) -> str:
+    """Open ends are rounded outwards, so that the printed interval still holds."""
+    if lower is not None and lower == upper:
+        return number(lower)
+    low = "?" if lower is None else number(math.floor(lower * 1000) / 1000)
+    high = "?" if upper is None else number(math.ceil(upper * 1000) / 1000)
+    return f"{low}..{high}"
+
+
+def title(record: Record) -> str:
+    settings = ", ".join(f"{name}={value}" for name, value in record.parameters.items())
+    name = f"{record.primitive} ({settings})" if settings else record.primitive
+    return f"{name}, {record.rounds} round{'s' * (record.rounds > 1)} from {record.first_round}"
+
+
+def headline(record: Record) -> str:
+    if isinstance(record, Verdict):
+        return _verdict_headline(record)
+    assert isinstance(record, Result)
+    span = interval(record.lower, record.upper)
+    exact = record.status == "exact"
+    if record.kind == "degree":
+        model = "the model's optimum" if exact else f"stopped early; the model's optimum is {span}"
+        subject = "the lowest output has degree" if record.constraints.get("least") else "degree"
+        return f"{subject} at most {record.upper} ({model})"
+    if record.kind == "integral":
+        open_bits = "" if exact else f" (stopped early; {len(record.undecided or ())} undecided)"
+        return f"{record.lower} output bit{'s' * (record.lower != 1)} proven balanced{open_bits}"
+    if record.status == "none":
+        return "no such trail exists (proven)"
+    return (
+        f"optimal weight {span} (proven)" if exact else f"optimal weight in {span} (stopped early)"
+    )
+
+
+def notes(record: Record) -> list[str]:
+    """What the headline is about, and what stands behind it."""
+    lines = []
+    if record.constraints and not isinstance(record, Verdict):
+        parts = [_constraint(name, value) for name, value in record.constraints.items()]
+        lines.append(f"for: {'; '.join(parts)}")
+    if isinstance(record, Verdict) and record.inputs:
+        lines += [f"pair, {name}: {state}" for name, state in zip("ab", record.inputs, strict=True)]
+    if isinstance(record, Result):
+        for label, bits in (("balanced", record.balanced), ("undecided", record.undecided)):
+            if bits:
+                lines += textwrap.wrap(f"{label}: {' '.join(bits)}", 100, subsequent_indent="  ")
+    lines.append(f"meaning: {record.meaning}")
+    if proof := record.proof:
+        solver = f" ({proof.solver}: {proof.version})" if proof.solver else ""
+        lines.append(f"proof: {proof.method}{solver}")
+    if isinstance(record, Result) and record.origin != "computed":
+        reuse = "began from bounds in the cache" if record.origin == "resumed" else record.origin
+        lines.append(f"origin: {reuse}")
+    return lines
+
+
+def trail_rows(record: Record) -> list[tuple[str, str]]:
+    """Each state, with the weight of the round that follows it."""
+    source = record.witness if isinstance(record, Result) else record
+    if not isinstance(source, TrailWitness | Verdict):
+        return []
+    weights: Sequence[Number | None] = source.weights
+    texts = ["impossible" if weight is None else number(weight) for weight in weights]
+    return list(zip_longest(source.states, texts, fillvalue=""))
+
+
+def render(record: Record) -> str:
+    lines = [f"{title(record)}: {headline(record)}"]
+    if rows := trail_rows(record):
+        lines += ["", f"state  {'difference':<{len(rows[0][0])}}  weight"]
+        lines += [f"{i:>5}  {state}  {w:>6}".rstrip() for i, (state, w) in enumerate(rows)]
+        lines.append("")
+    return "\n".join(lines + notes(record))
+
+
+def avalanche_rows(result: Avalanche) -> str:
+    rows = zip(result.bits, result.mean, result.deviation, strict=True)
+    lines = [f"{bit:<9}  {mean:>8.2f}  {deviation:>9.2f}" for bit, mean, deviation in rows]
+    heading = f"Output bits flipped, over {result.samples} random states (seed {result.seed})"
+    return "\n".join([heading, "input bit      mean  deviation", *lines])
+
+
+def _verdict_headline(verdict: Verdict) -> str:
+    first, last = verdict.contradiction or (0, 0)
+    if verdict.weight is None:
+        return f"invalid: state {first} cannot lead to state {last}"
+    pair = {
+        "found": "a pair follows it",
+        "none": f"no pair follows it: states {first} to {last} contradict each other",
+        "unknown": "stopped before a pair was found or ruled out",
+    }
+    return f"valid, weight {number(verdict.weight)}; {pair[verdict.pair]}"
+
+
+def _constraint(name: str, value: object) -> str:
+    option = name.replace("_", "-")
+    if isinstance(value, list):
+        return "; ".join(f"{option} {index}={text}" for index, text in value)
+    return option if value is True else f"{option} {value}"

@@ -1,0 +1,3 @@
+from trailsmith.cli.main import main
+
+main()

@@ -1,0 +1,111 @@
+"""Running a primitive, and measuring how it diffuses."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from trailsmith.api.options import ProgressCallback, Settings
+from trailsmith.circuit.notation import StateLike, format_state, parse_state, state_bytes
+from trailsmith.circuit.primitive import Primitive
+from trailsmith.errors import InputError
+from trailsmith.primitives import find
+from trailsmith.search.diffusion import rounds_to_full_diffusion
+from trailsmith.search.session import Progress
+from trailsmith.system import checked_seed, job_count
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+
+    from trailsmith.sampling.avalanche import Avalanche
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    output: str
+    """The state's bytes, in hex."""
+    words: str
+    """The same state, word by word."""
+
+    def __str__(self) -> str:
+        return self.words
+
+
+def eval(
+    primitive: str | Primitive,
+    input: StateLike,
+    *,
+    inverse: bool = False,
+    rounds: int | None = None,
+    first_round: int | None = None,
+    set: Settings = None,
+) -> Evaluation:
+    """Run the reference on one state. With `inverse`, undo the same rounds."""
+    found = find(primitive, set)
+    window = found.reduced(rounds, first_round)
+    state = (window.invert if inverse else window.evaluate)(parse_state(found, input))
+    return Evaluation(output=state_bytes(found, state).hex(), words=format_state(found, state))
+
+
+def permute(
+    primitive: str | Primitive,
+    states: ArrayLike,
+    *,
+    rounds: int | None = None,
+    first_round: int | None = None,
+    set: Settings = None,
+    jobs: int | None = None,
+) -> NDArray[Any]:
+    """Run a batch, a state's words in each row, on the fastest kernel. Returns a new array."""
+    import numpy as np
+
+    found = find(primitive, set)
+    window = found.reduced(rounds, first_round)
+    given, words = np.asarray(states), len(found.word_names)
+    if given.dtype.kind not in "iu" or given.shape[1:] != (words,):
+        raise InputError(
+            f"the batch is {given.dtype} of shape {given.shape}; give integers of shape (n, {words})"
+        )
+    fits = given.dtype.kind == "u" and 8 * given.itemsize <= found.word_size
+    if given.size and not fits and (given.min() < 0 or int(given.max()) >> found.word_size):
+        raise InputError(f"a word of the batch does not fit {found.word_size} bits; mask it")
+    batch = np.array(given, found.batch_dtype, order="C")
+    found.permute_batch(batch, window.numbers, job_count(jobs))
+    return batch
+
+
+def avalanche(
+    primitive: str | Primitive,
+    *,
+    rounds: int,
+    samples: int = 1 << 14,
+    first_round: int | None = None,
+    set: Settings = None,
+    jobs: int | None = None,
+    seed: int = 0,
+    progress: ProgressCallback = None,
+) -> Avalanche:
+    """For each input bit, how many output bits change with it, over random states."""
+    from trailsmith.sampling.avalanche import measure_avalanche
+
+    window = find(primitive, set).reduced(rounds, first_round)
+    started = time.monotonic()
+
+    def on_count(done: int) -> None:
+        if progress:
+            progress(
+                Progress(f"{done} of {samples} samples", None, None, time.monotonic() - started)
+            )
+
+    return measure_avalanche(window, samples, checked_seed(seed), job_count(jobs), on_count)
+
+
+def diffusion(
+    primitive: str | Primitive,
+    *,
+    first_round: int | None = None,
+    set: Settings = None,
+) -> list[int | None]:
+    """For each input bit, the rounds until it reaches every output bit; None if it never does."""
+    return rounds_to_full_diffusion(find(primitive, set).reduced(None, first_round))

@@ -1,0 +1,48 @@
+"""The result types that users get: those of the search, able to print and save themselves."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from trailsmith.report import files, text
+from trailsmith.report.trail_file import read_record
+from trailsmith.search import result
+from trailsmith.search.session import Interrupted
+
+
+class _Rendered(result.Record):
+    def __str__(self) -> str:
+        return text.render(self)
+
+    def save(self, path: str | Path) -> None:
+        """Write `.json`, `.txt`, `.csv` or `.md`. Only JSON keeps all the evidence."""
+        files.save(self, Path(path))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(result.Result, _Rendered):
+    """`lower` <= the answer <= `upper`, with a witness for one end and a proof for the other."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict(result.Verdict, _Rendered):
+    """Whether a trail is possible round by round, and whether a real pair follows it."""
+
+
+R = TypeVar("R", Result, Verdict)
+
+
+def delivered(kind: type[R], search: Callable[[], result.Record]) -> R:
+    try:
+        return kind(**vars(search()))
+    except Interrupted as stop:
+        raise Interrupted(kind(**vars(stop.result))) from None
+
+
+def load(path: str | Path) -> Result | Verdict:
+    """Read a result that was saved as JSON. It is not re-checked; `check` does that for a trail."""
+    record = read_record(Path(path))
+    return Verdict(**vars(record)) if isinstance(record, result.Verdict) else Result(**vars(record))
