@@ -193,6 +193,7 @@ def model(
 def avalanche(
     primitive: o.PrimitiveName,
     rounds: o.Rounds,
+    active: Annotated[str, o.ACTIVE] = "all",
     samples: Annotated[str, typer.Option("--samples", metavar="N", help="Random states.")] = "2^14",
     first_round: o.FirstRound = None,
     settings: o.Set = None,
@@ -203,7 +204,8 @@ def avalanche(
     """Measure how many output bits change with each input bit."""
     from trailsmith.report.text import avalanche_rows
 
-    options = _variant(first_round, settings) | {"samples": o.count(samples)}
+    options = _variant(first_round, settings)
+    options.update(active=active, samples=o.count(samples))
     with progress() as report:
         result = trailsmith.avalanche(
             primitive, rounds=rounds, jobs=jobs, seed=seed, progress=report, **options

@@ -30,7 +30,7 @@ class Run:
     evidence: Store | None = None
     """Where to keep this run's results."""
 
-    def options(self, *, hard: bool = False) -> dict[str, Any]:
+    def options(self, *, hard: bool = False, **others: object) -> dict[str, Any]:
         """A hard cell is one that takes minutes or more; by default it only gets a few seconds."""
         default = HARD_CELL_SECONDS if hard else None
         limit = default if self.time_limit is None else self.time_limit
@@ -39,6 +39,7 @@ class Run:
             "jobs": self.jobs,
             "seed": self.seed,
             "progress": self.progress,
+            **others,
         }
 
     def cell(

@@ -58,7 +58,7 @@ class Table:
 
     def to_markdown(self) -> str:
         frame = self._used_columns().map(lambda text: str(text).replace("|", "\\|"))
-        rows = [frame.columns, ["---"] * len(frame.columns), *frame.to_numpy()]
+        rows = [list(frame.columns), ["---"] * len(frame.columns), *frame.to_numpy().tolist()]
         body = "\n".join(f"| {' | '.join(row)} |" for row in rows)
         return f"# {self.title}\n\n{self.method}\n\n{body}\n\nCells: {self.summary()}.\n"
 

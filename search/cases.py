@@ -56,7 +56,7 @@ def cases(
 
 
 def leading_bits(window: Window, constraints: Constraints) -> list[int]:
-    """Any non-zero state can be moved onto one of these, by a symmetry that keeps the constraints."""
+    """A symmetry that keeps the constraints can move any bit onto one of these."""
     group = symmetries(window, preserving=constraints.patterns())
     return list(representatives((1 << window.primitive.size) - 1, group))
 

@@ -207,7 +207,7 @@ class Climb:
 
     def tops(self, ceiling: Weight | None) -> list[Weight]:
         """Weights that there is no need to search up to."""
-        return [top for top in (ceiling, self.best and self.best.weight) if top is not None]
+        return ([ceiling] if ceiling else []) + ([self.best.weight] if self.best else [])
 
     def _model(self) -> TrailModel:
         words = StateWords.of(self.window.primitive)

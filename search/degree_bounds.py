@@ -70,13 +70,13 @@ class DegreeBounds(ABC):
         return DivisionWitness(free_rounds=0, active=active, trails=tuple(trails))
 
     def _image(self, output: Output, bit: int, symmetry: Symmetry) -> DivisionTrail:
-        picks = output.picks
+        picks, degree = output.picks, output.lower
         if bit != output.bit:
             picks = tuple(
                 {symmetry.of_bit(b): symmetry.of_state(monomial) for b, monomial in chosen.items()}
                 for chosen in picks
             )
-        degree = division_trail_degree(self.window, self.active, bit, picks)
+            degree = division_trail_degree(self.window, self.active, bit, picks)
         return division_trail(self.window.primitive, bit, degree, picks)
 
     def _tasks(self, stage: Stage) -> Iterator[BoundOutput]:

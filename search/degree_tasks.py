@@ -78,7 +78,7 @@ class BoundOutput:
             if report.values is not None:
                 send(model.picks(program.choices(report.values)))
             if report.bound is not None:
-                # The program holds only the trails of interest, so its bound says nothing below them.
+                # The program holds only the trails of interest, and says nothing of the others.
                 send(UpperBound(max(floor_bound(report.bound), below), "MILP dual bound"))
 
         optimum = self.solver.solve(program.program, self.seed, forward)

@@ -8,7 +8,7 @@ from trailsmith.circuit.tracing import trace
 
 
 def rounds_to_full_diffusion(window: Window) -> list[int | None]:
-    """For each input bit; None if the window is too short. Cancellation across rounds is ignored."""
+    """For each input bit; None if the window is too short. Terms never cancel across rounds."""
     circuits, size = trace(window), window.primitive.size
 
     def rounds_for(reached: int) -> int | None:

@@ -72,25 +72,47 @@ def _read_picks(text: str) -> dict[int, int]:
 
 def confirm(result: Result, window: Window) -> None:
     """Raise unless the witness shows, on the real primitive, what the result says that it shows."""
-    primitive, witness = window.primitive, result.witness
-    shown: float | None = None
-    if isinstance(witness, TrailWitness):
-        constraints = read_constraints(window, result.constraints)
-        trail = Trail.checked(window, trail_states(primitive, witness), constraints)
-        shown = trail.weight.number() if trail.witness(primitive) == witness else -1
-    elif isinstance(witness, DivisionWitness):
-        outputs = parse_bits(primitive, result.constraints["output"])
-        active = parse_bits(primitive, result.constraints["active"])
-        degrees = dict.fromkeys(ones(outputs), 0)
-        for found in witness.trails:
-            output = parse_bits(primitive, found.output).bit_length() - 1
-            picks = [_read_picks(text) for text in found.picks]
-            degrees[output] = recheck.division_trail_degree(window, active, output, picks)
-        asked = [degrees[output] for output in ones(outputs)]
-        shown = min(asked) if result.constraints.get("least") else max(asked)
     lower, upper = result.lower, result.upper
-    if shown != (upper if result.kind == "differential" else lower):
+    shows = {"differential": _shows_weight, "degree": _shows_degree, "integral": _shows_unbalanced}
+    if not shows[result.kind](result, window):
         raise SolverError("its witness does not show its value")
     ordered = lower is None or upper is None or lower <= upper
     if not ordered or (result.status == "exact") != (lower is not None and lower == upper):
         raise SolverError("its bounds do not match its status")
+
+
+def _shows_weight(result: Result, window: Window) -> bool:
+    if not isinstance(result.witness, TrailWitness):
+        return result.upper is None
+    constraints = read_constraints(window, result.constraints)
+    trail = Trail.checked(window, trail_states(window.primitive, result.witness), constraints)
+    return (trail.weight.number(), trail.witness(window.primitive)) == (
+        result.upper,
+        result.witness,
+    )
+
+
+def _shows_degree(result: Result, window: Window) -> bool:
+    reached = _degrees_reached(result, window, result.constraints["active"])
+    outputs = ones(parse_bits(window.primitive, result.constraints["output"]))
+    degrees = [reached.get(output, 0) for output in outputs]
+    return result.lower == (min(degrees) if result.constraints.get("least") else max(degrees))
+
+
+def _shows_unbalanced(result: Result, window: Window) -> bool:
+    if not isinstance(result.witness, DivisionWitness):
+        return False
+    cube, rest = result.witness.active, window.part(result.witness.free_rounds, len(window))
+    full = parse_bits(window.primitive, cube).bit_count()
+    proven, open_bits = len(result.balanced or ()), len(result.undecided or ())
+    counted = (result.lower, result.upper) == (proven, proven + open_bits)
+    return counted and set(_degrees_reached(result, rest, cube).values()) <= {full}
+
+
+def _degrees_reached(result: Result, window: Window, cube: str) -> dict[int, int]:
+    active, reached = parse_bits(window.primitive, cube), {}
+    for found in result.witness.trails if isinstance(result.witness, DivisionWitness) else ():
+        output = parse_bits(window.primitive, found.output).bit_length() - 1
+        picks = [_read_picks(text) for text in found.picks]
+        reached[output] = recheck.division_trail_degree(window, active, output, picks)
+    return reached

@@ -77,12 +77,13 @@ class _Search:
         main.run(self.ceiling)
 
     def bounds(self) -> Bounds:
-        return self.main.lower.number(), self.main.best and self.main.best.weight.number()
+        best = self.main.best
+        return self.main.lower.number(), best.weight.number() if best else None
 
     def result(self) -> Result:
         self.main.remember()
         if not self.is_free and self.main.best and self.session.store:
-            # It is also a trail without the constraints, and so a test of the bound stored for that.
+            # It is a trail without the constraints too, so it tests the bound stored for that.
             free = Climb(self.window, UNCONSTRAINED, self.context)
             free.offer(self.main.best.states)
             free.remember()

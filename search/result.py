@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from functools import cache
 from importlib.metadata import version
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 
 from trailsmith.circuit.primitive import Window
 from trailsmith.circuit.tracing import fingerprint
@@ -123,7 +123,7 @@ class Record(Question):
                 "give a file that trailsmith wrote, or upgrade trailsmith"
             )
         try:
-            record: Self = _reader(cls).validate_json(text, strict=True)
+            record: Self = _reader(cast(Any, cls)).validate_json(text, strict=True)
         except ValidationError as error:
             problem = error.errors()[0]
             place = ".".join(map(str, problem["loc"]))
@@ -188,7 +188,7 @@ def software_versions() -> dict[str, str]:
 
 
 @cache
-def _reader(record_type: type) -> Any:
+def _reader(record_type: Any) -> Any:
     from pydantic import TypeAdapter
 
     return TypeAdapter(record_type)

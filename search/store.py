@@ -79,6 +79,8 @@ class Store:
             return low
         if _lower_end(new) == _lower_end(low) and _upper_end(new) == _upper_end(high):
             return new
+        if new.kind == "integral":  # each end counts its own list of bits, so ends cannot be mixed
+            return low
         proven, witnessed = (low, high) if new.kind == "differential" else (high, low)
         status = status_of(low.lower, high.upper)
         ends = replace(new, status=status, lower=low.lower, upper=high.upper, origin="resumed")

@@ -79,7 +79,7 @@ class Formula:
         """QF_BV: a bit-vector for each word, a Boolean for each other variable."""
         lines = [f"; {line}" for line in title.splitlines()]
         lines += ["(set-option :produce-models true)", "(set-logic QF_BV)"]
-        term = {}
+        term: dict[int, str] = {}
         for name, bits in self.words.items():
             lines.append(f"(declare-fun {name} () (_ BitVec {len(bits)}))")
             term |= {v: f"(= ((_ extract {i} {i}) {name}) #b1)" for i, v in enumerate(bits)}

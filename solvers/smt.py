@@ -60,7 +60,10 @@ class SmtProgram:
         formula.clauses.append((low,))
         if satisfiable != {"probe": 2} or self.solve(formula, 0) is not None:
             self._fail("answered a trivial formula wrongly")
-        printed = self._run([self.command[0], "--version"], "")
+        try:
+            printed = self._run([self.command[0], "--version"], "", timeout=2)
+        except subprocess.TimeoutExpired:
+            return "unknown"
         lines = printed.stdout.strip().splitlines()
         return lines[0][:80] if lines and printed.returncode == 0 else "unknown"
 
@@ -92,10 +95,17 @@ class SmtProgram:
             self._fail(f"ended with status {finished.returncode} ({complaint!r})")
         return finished.stdout.strip()
 
-    def _run(self, command: list[str], script: str) -> subprocess.CompletedProcess[str]:
+    def _run(
+        self, command: list[str], script: str, timeout: float | None = None
+    ) -> subprocess.CompletedProcess[str]:
         try:
             return subprocess.run(
-                command, input=script, capture_output=True, text=True, errors="replace"
+                command,
+                input=script,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=timeout,
             )
         except OSError as error:
             self._fail(f"could not be started ({error.strerror})")

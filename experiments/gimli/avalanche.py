@@ -5,31 +5,53 @@ from statistics import NormalDist, fmean
 
 from trailsmith.api.evaluation import avalanche
 from trailsmith.experiments import published
+from trailsmith.experiments.gimli.conventions import GIMLI
 from trailsmith.experiments.run import Run, compared, unpublished
 from trailsmith.report.table import Cell
+from trailsmith.sampling.avalanche import Avalanche
 
-SAMPLES = 1 << 14
+SAMPLES, SLOW_SAMPLES, SLOW_BITS = 1 << 14, 1 << 20, 4
 ROUNDS = range(1, 13)
 FALSE_ALARM = 0.001
 TITLE = "Gimli, Section 4.1: avalanche by round"
 METHOD = (
     f"Output bits flipped by each input bit, from round 24, over {SAMPLES} random states on the "
-    f"kernels. Avalanche is complete when no bit's mean differs from 192, in a test with a "
-    f"{FALSE_ALARM:.1%} chance of any false alarm in a round."
+    f"kernels. That misses a small shortfall, so the {SLOW_BITS} bits that were slowest in the last "
+    f"incomplete round get {SLOW_SAMPLES} fresh states. Avalanche is complete when no mean differs "
+    f"from 192, with a {FALSE_ALARM:.1%} chance of a false alarm in each test."
 )
 
 
 def cells(run: Run) -> Iterator[Cell]:
-    complete = []
+    complete, slowest = [], ["all"]
     for rounds in ROUNDS:
         found = avalanche("gimli", rounds=rounds, samples=SAMPLES, jobs=run.jobs, seed=run.seed)
-        size = len(found.mean)
-        tolerance = NormalDist().inv_cdf(1 - FALSE_ALARM / (2 * size)) * (size / 4 / SAMPLES) ** 0.5
-        short = sum(abs(mean - size / 2) > tolerance for mean in found.mean)
-        complete += [] if short else [rounds]
-        spread = (
-            f"mean {fmean(found.mean):.1f}, from {min(found.mean):.1f} to {max(found.mean):.1f}"
-        )
-        yield unpublished(f"{rounds} rounds", spread, f"{short} bits differ from 192")
+        if short := _off_half(found):
+            ranked = sorted(zip(found.mean, found.bits, strict=True))
+            slowest = [bit for _, bit in ranked[:SLOW_BITS]]
+            note = f"{short} bits differ from 192"
+        else:
+            fresh = run.seed ^ 1
+            slow = avalanche(
+                "gimli",
+                rounds=rounds,
+                active=slowest,
+                samples=SLOW_SAMPLES,
+                jobs=run.jobs,
+                seed=fresh,
+            )
+            short = _off_half(slow)
+            note = f"{short} of the slowest bits differ; the lowest mean is {min(slow.mean):.2f}"
+        if not short:
+            complete.append(rounds)
+        extremes = f"from {min(found.mean):.1f} to {max(found.mean):.1f}"
+        yield unpublished(f"{rounds} rounds", f"mean {fmean(found.mean):.1f}, {extremes}", note)
     claim = published.gimli()["diffusion"]["avalanche_rounds"]
     yield compared("rounds for complete avalanche", claim, min(complete, default="more than 12"))
+
+
+def _off_half(found: Avalanche) -> int:
+    """How many means are further from half the state than a random permutation's would be."""
+    errors = NormalDist().inv_cdf(1 - FALSE_ALARM / (2 * len(found.mean)))
+    tolerance = errors * (GIMLI.size / 4 / found.samples) ** 0.5
+    return sum(abs(mean - GIMLI.size / 2) > tolerance for mean in found.mean)

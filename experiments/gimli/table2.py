@@ -18,7 +18,7 @@ METHOD = (
 def cells(run: Run) -> Iterator[Cell]:
     for r, row in published.gimli()["table2"].items():
         for rounds, weight in published.by_rounds(row).items():
-            options = run.options() | {"single_bit_at": int(r), "cache": run.cache}
+            options = run.options(single_bit_at=int(r), cache=run.cache)
             result = trail("gimli", rounds=rounds, **options)
             explain = partial(why_lighter, published=weight)
             yield run.cell(f"r = {r}, {rounds} rounds", weight, result, explain)

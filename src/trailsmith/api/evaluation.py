@@ -7,7 +7,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from trailsmith.api.options import ProgressCallback, Settings
-from trailsmith.circuit.notation import StateLike, format_state, parse_state, state_bytes
+from trailsmith.circuit.notation import (
+    BitsLike,
+    StateLike,
+    format_state,
+    parse_bits,
+    parse_state,
+    state_bytes,
+)
 from trailsmith.circuit.primitive import Primitive
 from trailsmith.errors import InputError
 from trailsmith.primitives import find
@@ -65,7 +72,7 @@ def permute(
     given, words = np.asarray(states), len(found.word_names)
     if given.dtype.kind not in "iu" or given.shape[1:] != (words,):
         raise InputError(
-            f"the batch is {given.dtype} of shape {given.shape}; give integers of shape (n, {words})"
+            f"the batch is {given.dtype}, shape {given.shape}; give integers, shape (n, {words})"
         )
     fits = given.dtype.kind == "u" and 8 * given.itemsize <= found.word_size
     if given.size and not fits and (given.min() < 0 or int(given.max()) >> found.word_size):
@@ -79,6 +86,7 @@ def avalanche(
     primitive: str | Primitive,
     *,
     rounds: int,
+    active: BitsLike = "all",
     samples: int = 1 << 14,
     first_round: int | None = None,
     set: Settings = None,
@@ -86,7 +94,7 @@ def avalanche(
     seed: int = 0,
     progress: ProgressCallback = None,
 ) -> Avalanche:
-    """For each input bit, how many output bits change with it, over random states."""
+    """For each `active` input bit, how many output bits change with it, over random states."""
     from trailsmith.sampling.avalanche import measure_avalanche
 
     window = find(primitive, set).reduced(rounds, first_round)
@@ -98,7 +106,14 @@ def avalanche(
                 Progress(f"{done} of {samples} samples", None, None, time.monotonic() - started)
             )
 
-    return measure_avalanche(window, samples, checked_seed(seed), job_count(jobs), on_count)
+    return measure_avalanche(
+        window,
+        parse_bits(window.primitive, active),
+        samples,
+        checked_seed(seed),
+        job_count(jobs),
+        on_count,
+    )
 
 
 def diffusion(
