@@ -232,4 +232,4 @@ class Climb:
                 raise contradiction(climb.question.key)
 
     def _label(self) -> str:
-        return f"{len(self.window)} rounds from {self.window.numbers[0]}"
+        return f"rounds {self.window.numbers[0]} to {self.window.numbers[-1]}"

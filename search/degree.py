@@ -71,8 +71,7 @@ def degree_bound(
         each = list(search.outputs.values())
         # The lowest needs a trail for every output and a proof for one; the highest, the reverse.
         witnessed = each if least else [max(each, key=lambda output: output.lower)]
-        decisive = [output for output in each if output.upper.degree == upper]
-        method = "; ".join(sorted({output.upper.method for output in decisive}))
+        proven = [min(each, key=lambda output: output.upper.degree)] if least else each
         fresh = Result(
             **vars(question),
             **session.provenance(),
@@ -81,7 +80,7 @@ def degree_bound(
             upper=upper,
             meaning=MEANING,
             witness=search.witness(witnessed, with_images=least),
-            proof=session.proof(method, solver),
+            proof=search.proof(proven),
         )
         kept = store.put(fresh, window) if store else fresh
         same = (kept.lower, kept.upper) == (lower, upper)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ from trailsmith.models.division_property.cone import Picks
 from trailsmith.search.degree_tasks import STAGES, BoundOutput, Stage, UpperBound
 from trailsmith.search.evidence import division_trail
 from trailsmith.search.recheck import division_trail_degree
-from trailsmith.search.result import DivisionTrail, DivisionWitness
+from trailsmith.search.result import DivisionTrail, DivisionWitness, Proof
 from trailsmith.search.session import Session
 from trailsmith.solvers.backends import MilpSolver
 
@@ -37,7 +37,7 @@ class DegreeBounds(ABC):
         self, window: Window, active: int, outputs: int, solver: MilpSolver, session: Session
     ) -> None:
         self.window, self.active, self.solver, self.session = window, active, solver, session
-        trivial = UpperBound(active.bit_count(), "the number of active bits")
+        trivial = UpperBound(active.bit_count(), "the number of active bits", by_solver=False)
         empty: Picks = tuple({} for _ in window.numbers)
         orbits = representatives(outputs, symmetries(window, preserving=[active]))
         self.outputs = {bit: Output(bit, orbits[bit], trivial, 0, empty) for bit in orbits}
@@ -68,6 +68,11 @@ class DegreeBounds(ABC):
         ]
         active = format_bits(self.window.primitive, self.active)
         return DivisionWitness(free_rounds=0, active=active, trails=tuple(trails))
+
+    def proof(self, outputs: Sequence[Output], *premises: str) -> Proof:
+        method = "; ".join([*premises, *sorted({output.upper.method for output in outputs})])
+        by_solver = any(output.upper.by_solver for output in outputs)
+        return self.session.proof(method, self.solver) if by_solver else Proof(method=method)
 
     def _image(self, output: Output, bit: int, symmetry: Symmetry) -> DivisionTrail:
         picks, degree = output.picks, output.lower

@@ -23,6 +23,7 @@ QUICK_SWEEPS, LONG_SWEEPS, RESTARTS = 100, 2000, 4
 class UpperBound:
     degree: int
     method: str
+    by_solver: bool = True
 
 
 Send = Callable[[UpperBound | Picks], None]
@@ -47,7 +48,7 @@ class BoundOutput:
         model = cone(self.circuits, self.active, self.output)
         if self.stage == "counting":
             bound = model.counting_bound()
-            send(UpperBound(bound, "counting the inputs that can be reached"))
+            send(UpperBound(bound, "counting the inputs that can be reached", by_solver=False))
             if bound >= self.at_least:
                 self._search(model, None, QUICK_SWEEPS, self.seed, send)
         elif self.stage == "LP":
@@ -83,7 +84,7 @@ class BoundOutput:
 
         optimum = self.solver.solve(program.program, self.seed, forward)
         if optimum is None:
-            send(UpperBound(below, f"MILP: no division trail reaches {self.at_least}"))
+            send(UpperBound(below, "MILP: no higher division trail exists"))
         elif optimum.values is None or optimum.bound is None:
             raise SolverError("the solver claims an optimum without one; try another --solver")
         else:

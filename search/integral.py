@@ -62,9 +62,7 @@ def integral_bits(
     def result() -> Result:
         lower, upper = search.bounds()
         free = len(window) - len(search.window)
-        methods = sorted({output.upper.method for output in search.balanced()})
-        if methods and free:
-            methods.insert(0, f"{free} free rounds, proven injective by SAT")
+        premises = [f"free rounds: {free}, each proven injective by Kissat"] if free else []
         full = [o for o in search.outputs.values() if o.lower == active.bit_count()]
         return Result(
             **vars(question),
@@ -74,7 +72,7 @@ def integral_bits(
             upper=upper,
             meaning=MEANING,
             witness=replace(search.witness(full, with_images=False), free_rounds=free),
-            proof=session.proof("; ".join(methods), solver) if methods else None,
+            proof=search.proof(search.balanced(), *premises) if lower else None,
             balanced=tuple(bit_name(primitive, bit) for bit in _bits(search.balanced())),
             undecided=tuple(bit_name(primitive, bit) for bit in _bits(search.undecided())),
         )

@@ -22,7 +22,7 @@ from trailsmith.search.session import Session
 from trailsmith.search.tasks import Solve
 from trailsmith.solvers.backends import BooleanSolver
 
-MEANING = "weight: -log2 of the trail's exact probability if rounds are independent"
+MEANING = "a weight is -log2 of the trail's exact probability if rounds are independent"
 NEARBY_ROUNDS = 3
 """Windows up to this long are tried before the whole trail: contradictions are mostly local."""
 

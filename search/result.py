@@ -178,6 +178,10 @@ def json_object(text: str) -> dict[str, Any]:
         data = json.loads(text, object_pairs_hook=unique)
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}: {error.msg}; repair the JSON") from None
+    except RecursionError:
+        raise InputError(
+            "the JSON is nested too deeply; give a file that trailsmith wrote"
+        ) from None
     if not isinstance(data, dict):
         raise InputError("the JSON is not an object; give a file that trailsmith wrote")
     return data

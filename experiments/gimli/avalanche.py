@@ -16,7 +16,7 @@ FALSE_ALARM = 0.001
 TITLE = "Gimli, Section 4.1: avalanche by round"
 METHOD = (
     f"Output bits flipped by each input bit, from round 24, over {SAMPLES} random states on the "
-    f"kernels. That misses a small shortfall, so the {SLOW_BITS} bits that were slowest in the last "
+    f"kernels. That misses a small shortfall, so the {SLOW_BITS} bits slowest in the last "
     f"incomplete round get {SLOW_SAMPLES} fresh states. Avalanche is complete when no mean differs "
     f"from 192, with a {FALSE_ALARM:.1%} chance of a false alarm in each test."
 )

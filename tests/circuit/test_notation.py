@@ -1,0 +1,66 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from trailsmith import Gimli, InputError
+from trailsmith.circuit.notation import (
+    format_bits,
+    format_state,
+    parse_bits,
+    parse_pattern,
+    parse_state,
+    state_bytes,
+)
+
+GIMLI = Gimli()
+
+
+@given(st.sampled_from([1, 5, 8, 32, 64]), st.data())
+def test_every_spelling_reads_back(word_size, data):
+    gimli = Gimli(word_size=word_size)
+    state = data.draw(st.integers(1, 2**gimli.size - 1))
+    words, raw = format_state(gimli, state), state_bytes(gimli, state)
+    unpadded = ",".join(hex(word) for word in gimli.split(state))
+    for spelling in (words, words.upper(), raw, raw.hex(), unpadded, gimli.split(state)):
+        assert parse_state(gimli, spelling) == state
+    assert parse_bits(gimli, format_bits(gimli, state)) == state
+
+
+def test_bytes_are_little_endian_words():
+    assert GIMLI.split(parse_state(GIMLI, "01020304" + "00" * 44))[0] == 0x04030201
+
+
+def test_free_digits_mean_the_same_in_both_spellings():
+    by_words = parse_pattern(GIMLI, "0000?a?1" + " ?" * 11)
+    assert by_words == parse_pattern(GIMLI, "?1?a0000" + "?" * 88) == (0xFFFF0F0F, 0x0A01)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("00" * 47, "94 hex digits"),
+        ("0 " * 11, "11 words"),
+        ("0000001 " + "00000000 " * 11, "x0 has 7 hex digits"),
+        ("00000000 " * 11 + "8000000", "z3 has 7 hex digits"),
+        ("100000000" + " 0" * 11, "x0 has 9 hex digits"),
+        ("g" * 96, "not hex"),
+        ("0,,0" + ",0" * 10, "empty"),
+        ("?" * 96, "only in --fix"),
+        ([-1] + [0] * 11, "not hex"),
+        (5, "a state is"),
+    ],
+)
+def test_bad_states_are_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        parse_state(GIMLI, text)
+
+
+def test_a_word_too_large_for_a_narrow_variant_is_refused():
+    with pytest.raises(InputError, match="does not fit in 5 bits"):
+        parse_state(Gimli(word_size=5), "20" + " 00" * 11)
+
+
+@pytest.mark.parametrize("text", ["", "w0", "x4", "x0[32]", "x0[5..2]", "x0[-1]", "x0[", "3"])
+def test_bad_bits_are_refused(text):
+    with pytest.raises(InputError):
+        parse_bits(GIMLI, text)

@@ -1,0 +1,64 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def cache_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("TRAILSMITH_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def vectors():
+    if not os.environ.get("TRAILSMITH_VECTORS"):
+        pytest.skip("TRAILSMITH_VECTORS names no folder of known-answer files")
+    return Path(os.environ["TRAILSMITH_VECTORS"])
+
+
+@pytest.fixture
+def command():
+    return [sys.executable, "-m", "trailsmith"]
+
+
+@pytest.fixture
+def cli(command, tmp_path):
+    def run(*arguments):
+        arguments = [*command, *map(str, arguments)]
+        return subprocess.run(arguments, capture_output=True, text=True, cwd=tmp_path, timeout=200)
+
+    return run
+
+
+@pytest.fixture
+def z3_program():
+    """The z3-solver wheel's own program, which takes the path of any outside solver."""
+    return f"smt:{Path(sys.executable).with_name('z3')}"
+
+
+@pytest.fixture
+def mock_solver(tmp_path, z3_program):
+    """Writes a shell script as a solver. With `honest_first`, it passes the known-answer test."""
+
+    def write(body, honest_first=True):
+        real = z3_program.removeprefix("smt:")
+        guard = f'if [ "$1" = --version ] || grep -q probe "$1"; then exec "{real}" "$1"; fi\n'
+        path = tmp_path / "mock-solver"
+        path.write_text(f'#!/bin/sh\nREAL="{real}"\n{guard if honest_first else ""}{body}\n')
+        path.chmod(0o755)
+        return str(path)
+
+    return write

@@ -1,0 +1,62 @@
+"""Primitives small enough for brute force."""
+
+import random
+
+from trailsmith import Gimli
+from trailsmith.circuit.primitive import Primitive
+
+
+class Toy(Primitive):
+    name = "toy"
+
+    def __init__(self, function, words, word_size=1, rounds=4):
+        self.function, self.word_size = function, word_size
+        self.word_names = tuple("abcdefghijklmnop"[:words])
+        self.round_numbers = tuple(range(rounds))
+
+    def round(self, state, number):
+        return list(self.function(number, *state))
+
+
+def random_toy(seed, bijective=True):
+    """Five or six bits; two different rounds alternate, with gates that share and nest."""
+    words, width = random.Random(seed).choice([(3, 2), (5, 1), (2, 3)])
+
+    def function(number, *state):
+        rng, state = random.Random(f"{seed} {number % 2}"), list(state)
+
+        def expression(sources, depth):
+            if depth == 0:
+                word, distance = rng.choice(sources), rng.randrange(width)
+                return rng.choice([word.rotl(distance), ~word, word << distance, word >> distance])
+            left, right = expression(sources, depth - 1), expression(sources, rng.randrange(depth))
+            return rng.choice([left & right, left | right, left & right, left ^ right])
+
+        for target in rng.sample(range(words), 2):
+            others = state[:target] + state[target + 1 :]
+            kept = state[target] if bijective or rng.random() < 0.5 else state[target] & others[0]
+            state[target] = kept.rotl(1) ^ expression(others, rng.choice([1, 1, 2]))
+        state[0] ^= state[1] ^ (number & 1)
+        return state[1:] + state[:1]
+
+    return Toy(function, words, width)
+
+
+def gimli_columns(columns, word_size, **settings):
+    """Gimli's own SP-box on one or two columns, with a swap and a constant every other round."""
+    gimli = Gimli(word_size=word_size, **{"rot_x": 1, "rot_y": 2, "shift_xy": 1} | settings)
+
+    def function(number, *state):
+        rows = zip(*(gimli.sp_box(*state[j::columns]) for j in range(columns)), strict=True)
+        x, y, z = map(list, rows)
+        if number % 2 == 0:
+            x = x[::-1]
+            x[0] ^= 1
+        return x + y + z
+
+    return Toy(function, 3 * columns, word_size, rounds=8)
+
+
+def three_way_and():
+    """Bijective, with transitions of probability 3/4 and 1/4, and none of probability 1 for long."""
+    return Toy(lambda n, a, b, c, d: (b, c, d, a ^ (b & c & d)), 4, rounds=12)
