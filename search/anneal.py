@@ -46,3 +46,22 @@ def anneal(cone: Cone, start: Choices | None, sweeps: int, enough: int, seed: in
     )
     best = arrays[-1].tolist()
     return [{bit: best[node] for bit, node in layer.items()} for layer in layers]
+
+
+def matched(cone: Cone) -> Cone | None:
+    """The cone with its leading one-to-one rounds fixed to a matching, if it has such rounds.
+
+    To reach all inputs through such a round every one of its outputs must be selected, though half
+    of them reach all but one: a cliff that annealing does not climb. Under a matching, each counts.
+    """
+    import networkx as nx
+
+    layers = list(cone.layers)
+    for index, layer in enumerate(cone.layers):
+        term_for = {(bit, s): t for bit, terms in layer.items() for t in terms for s in t.bits}
+        graph = nx.Graph((bit, ~source) for bit, source in term_for)
+        partner = nx.bipartite.hopcroft_karp_matching(graph, top_nodes=layer)
+        if len(partner) < len(graph):
+            break
+        layers[index] = {bit: (term_for[bit, ~partner[bit]],) for bit in layer}
+    return None if layers[0] is cone.layers[0] else Cone(cone.output, tuple(layers))

@@ -10,7 +10,7 @@ from trailsmith.circuit.tracing import Circuit
 from trailsmith.errors import SolverError
 from trailsmith.models.division_property.cone import Choices, Cone, Picks, cone
 from trailsmith.models.division_property.milp import DegreeProgram
-from trailsmith.search.anneal import anneal
+from trailsmith.search.anneal import anneal, matched
 from trailsmith.solvers.backends import MilpSolver
 from trailsmith.solvers.program import Report, floor_bound
 
@@ -60,6 +60,8 @@ class BoundOutput:
                 start = program.choices(relaxation.values)
                 self._search(model, start, QUICK_SWEEPS, self.seed, send)
         elif self.stage == "local search":
+            if self.enough >= len(model.inputs()) and (forced := matched(model)):
+                self._search(forced, None, LONG_SWEEPS, self.seed, send)
             for restart in range(RESTARTS):
                 self._search(model, None, LONG_SWEEPS, self.seed + restart, send)
         else:

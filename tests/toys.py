@@ -58,5 +58,5 @@ def gimli_columns(columns, word_size, **settings):
 
 
 def three_way_and():
-    """Bijective, with transitions of probability 3/4 and 1/4, and none of probability 1 for long."""
+    """Bijective, with transitions of probability 3/4 and 1/4."""
     return Toy(lambda n, a, b, c, d: (b, c, d, a ^ (b & c & d)), 4, rounds=12)

@@ -110,3 +110,8 @@ def test_the_papers_figures():
     assert (least.upper, len(least.witness.trails)) == (28, 4)
     integral = trailsmith.integral("gimli", rounds=13, active="x0,y0,z0,x1,y1,z1", output=Z_BIT_0)
     assert (len(integral.balanced), integral.witness.free_rounds) == (4, 3)
+
+
+def test_a_full_cube_is_reached_through_a_one_to_one_round():
+    result = trailsmith.degree("gimli", rounds=12, output="z2[0]", active="x0,y0,z0", time_limit=60)
+    assert (result.status, result.lower) == ("exact", 96)
