@@ -1,0 +1,53 @@
+"""The commands and code in the manual run, and print what it shows."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import trailsmith
+from trailsmith.experiments.runner import NAMES
+
+ROOT = Path(__file__).parents[1]
+
+
+def blocks(page, language):
+    found = re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    assert found
+    return found
+
+
+def test_the_readme_session(cli, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    steps = re.findall(r"\$ trailsmith (.*)\n(.*)", blocks("README.md", "console")[0])
+    assert steps
+    for arguments, shown in steps:
+        assert cli(*shlex.split(arguments)).stdout.splitlines()[0] == shown
+
+
+def test_the_example_commands(cli):
+    for line in blocks("docs/usage.md", "sh")[0].splitlines():
+        if not line.startswith("#"):
+            finished = cli(*shlex.split(line)[1:])
+            assert finished.returncode in ((0, 1) if " check " in line else (0,)), line
+            assert finished.stdout
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/usage.md"])
+def test_the_example_code(page, tmp_path):
+    (code,) = blocks(page, "python")
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path)
+
+
+def test_the_example_trail_file(tmp_path):
+    (tmp_path / "t.txt").write_text(blocks("docs/formats.md", "text")[0])
+    assert trailsmith.check("gimli", tmp_path / "t.txt").pair == "found"
+
+
+def test_every_table_is_listed_and_committed():
+    listed = re.findall(r"\[gimli-[\w-]+\]\((.*?)\.md\)", (ROOT / "results/README.md").read_text())
+    assert tuple(listed) == NAMES
+    assert all((ROOT / "results" / f"{name}.csv").exists() for name in NAMES)
