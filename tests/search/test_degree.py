@@ -115,3 +115,14 @@ def test_the_papers_figures():
 def test_a_full_cube_is_reached_through_a_one_to_one_round():
     result = trailsmith.degree("gimli", rounds=12, output="z2[0]", active="x0,y0,z0", time_limit=60)
     assert (result.status, result.lower) == ("exact", 96)
+
+
+def test_columns_are_not_alike_when_only_one_is_active():
+    def bound(output, **options):
+        return trailsmith.degree(
+            "gimli", rounds=5, output=output, active="x0,y0,z0", **options
+        ).upper
+
+    each = [bound(output) for output in Z_BIT_0.split(",")]
+    assert min(each) < max(each)
+    assert (bound(Z_BIT_0, least=True), bound(Z_BIT_0)) == (min(each), max(each))

@@ -1,4 +1,5 @@
 import math
+import random
 from fractions import Fraction
 
 import numpy as np
@@ -113,7 +114,10 @@ def test_bounds_on_later_rounds_are_not_used_where_a_difference_can_vanish():
     toy = Toy(lambda n, x, y, z: (x & y, y, z) if n == 0 else column(n, x, y, z), 3, 3, rounds=7)
     truth = brute_force.best_probability(toy.reduced(6))
     assert truth > brute_force.best_probability(toy.reduced(5, 1))
-    assert_optimum(trailsmith.trail(toy, rounds=6), truth)
+    result = trailsmith.trail(toy, rounds=6)
+    assert_optimum(result, truth)
+    assert not result.proof.relies_on
+    assert trailsmith.trail(toy, rounds=5, first_round=1).proof.relies_on
 
 
 def test_a_symmetry_that_a_constraint_breaks_is_not_used():
@@ -125,24 +129,21 @@ def test_a_symmetry_that_a_constraint_breaks_is_not_used():
     assert weights == {2}
 
 
-@pytest.mark.parametrize("limit", range(1, 9))
-def test_the_cases_cover_every_trail_under_the_limit(limit):
-    """Each first difference has its own best trail, which falls in the cases in its own way."""
-    solver = boolean_solver("cadical")
-    toy = gimli_columns(1, 3)
+def test_the_cases_hold_every_trail_under_the_limit_and_no_other():
+    toy, solver, rng = gimli_columns(1, 3), boolean_solver("cadical"), random.Random(0)
     window = toy.reduced(5)
-    floors = {
-        (start, start + 3): Weight.of_probability(
-            brute_force.best_probability(toy.reduced(3, start))
-        )
-        for start in range(3)
-    }
-    for first in range(limit, 512, 61):
-        truth = brute_force.best_probability(window, lambda i, s, first=first: i > 0 or s == first)
-        fixed = Constraints(fixed=((0, 511, first),))
-        models = cases(window, fixed, Weight.of(limit), closure(floors, 5), injective=True)
-        found = any(solver.solve(model.formula(), 0) for model in models)
-        assert found == (truth > Fraction(1, 2**limit))
+    least = {(i, i + 3): brute_force.best_probability(toy.reduced(3, i)) for i in range(3)}
+    floors = closure({span: Weight.of_probability(p) for span, p in least.items()}, 5)
+    for _ in range(60):
+        states, weight = [rng.randrange(1, 512)], 0
+        for number in window.numbers:
+            counts = brute_force.ddt(toy, number)[states[-1]]
+            states.append(int(rng.choice(np.flatnonzero(counts))))
+            weight += 9 - int(math.log2(counts[states[-1]]))
+        fixed = Constraints(fixed=tuple((index, 511, state) for index, state in enumerate(states)))
+        for limit in (weight, weight + 1):
+            models = cases(window, fixed, Weight.of(limit), floors, injective=True)
+            assert any(solver.solve(model.formula(), 0) for model in models) == (weight < limit)
 
 
 @pytest.mark.parametrize(
