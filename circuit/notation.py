@@ -27,7 +27,7 @@ def parse_state(primitive: Primitive, state: StateLike) -> int:
 
 def parse_pattern(primitive: Primitive, state: StateLike) -> tuple[int, int]:
     """The mask of the bits given, and their values. A `?` is a free hex digit."""
-    if isinstance(state, bytes):
+    if isinstance(state, bytes | bytearray):
         return _from_bytes(primitive, state.hex())
     if not isinstance(state, str):
         if not isinstance(state, Iterable) or not all(isinstance(w, Integral) for w in state):

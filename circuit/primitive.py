@@ -73,9 +73,9 @@ class Primitive(ABC):
                     f"give a first round from {numbers[0]} to {numbers[-1]}"
                 )
             numbers = numbers[numbers.index(first_round) :]
-        if rounds is not None and not 1 <= rounds <= len(numbers):
+        if rounds is not None and rounds not in range(1, len(numbers) + 1):
             raise InputError(
-                f"{rounds} rounds is out of range for {self.name} from round {numbers[0]}; "
+                f"{rounds!r} rounds is out of range for {self.name} from round {numbers[0]}; "
                 f"give 1 to {len(numbers)} rounds"
             )
         return Window(self, numbers[:rounds])

@@ -119,8 +119,8 @@ def check(
 def degree(
     primitive: o.PrimitiveName,
     rounds: o.Rounds,
-    output: Annotated[str, o.OUTPUT] = "all",
-    active: Annotated[str, o.ACTIVE] = "all",
+    output: o.Output = None,
+    active: o.Active = None,
     least: Annotated[
         bool, typer.Option("--least", help="Bound the lowest of the outputs, not the highest.")
     ] = False,
@@ -136,7 +136,9 @@ def degree(
 ) -> None:
     """Bound the algebraic degree, by the division property."""
     options = _variant(first_round, settings)
-    options.update(rounds=rounds, output=output, active=active, least=least, cache=cache)
+    options.update(
+        rounds=rounds, output=output or "all", active=active or "all", least=least, cache=cache
+    )
     options.update(solver=solver, time_limit=time_limit, jobs=jobs, seed=seed)
     searched(lambda report: trailsmith.degree(primitive, progress=report, **options), as_json, file)
 
@@ -145,8 +147,8 @@ def degree(
 def integral(
     primitive: o.PrimitiveName,
     rounds: o.Rounds,
-    active: Annotated[str, o.ACTIVE],
-    output: Annotated[str, o.OUTPUT] = "all",
+    active: Annotated[list[str], o.ACTIVE],
+    output: o.Output = None,
     first_round: o.FirstRound = None,
     settings: o.Set = None,
     solver: o.MilpSolver = None,
@@ -158,7 +160,7 @@ def integral(
 ) -> None:
     """List the output bits that provably sum to zero over the active bits."""
     options = _variant(first_round, settings)
-    options.update(rounds=rounds, output=output, active=active)
+    options.update(rounds=rounds, output=output or "all", active=active)
     options.update(solver=solver, time_limit=time_limit, jobs=jobs, seed=seed)
     searched(
         lambda report: trailsmith.integral(primitive, progress=report, **options), as_json, file
@@ -176,8 +178,8 @@ def model(
     single_bit_at: o.SingleBitAt = None,
     iterative: o.Iterative = False,
     max_weight: o.MaxWeight = None,
-    output: Annotated[str | None, o.OUTPUT] = None,
-    active: Annotated[str | None, o.ACTIVE] = None,
+    output: o.Output = None,
+    active: o.Active = None,
     first_round: o.FirstRound = None,
     settings: o.Set = None,
     as_json: o.Json = False,
@@ -193,7 +195,7 @@ def model(
 def avalanche(
     primitive: o.PrimitiveName,
     rounds: o.Rounds,
-    active: Annotated[str, o.ACTIVE] = "all",
+    active: o.Active = None,
     samples: Annotated[str, typer.Option("--samples", metavar="N", help="Random states.")] = "2^14",
     first_round: o.FirstRound = None,
     settings: o.Set = None,
@@ -205,7 +207,7 @@ def avalanche(
     from trailsmith.report.text import avalanche_rows
 
     options = _variant(first_round, settings)
-    options.update(active=active, samples=o.count(samples))
+    options.update(active=active or "all", samples=o.count(samples))
     with progress() as report:
         result = trailsmith.avalanche(
             primitive, rounds=rounds, jobs=jobs, seed=seed, progress=report, **options
@@ -223,7 +225,10 @@ def diffusion(
     """Count the rounds until each input bit reaches every output bit."""
     rounds = trailsmith.diffusion(primitive, **_variant(first_round, settings))
     counts = sorted(Counter(rounds).items(), key=lambda item: item[0] or float("inf"))
-    lines = [f"{bits} bits: {f'{n} rounds' if n else 'never'}" for n, bits in counts]
+    lines = [
+        f"{bits} bits: {f'{n} rounds' if n else 'not within the rounds that there are'}"
+        for n, bits in counts
+    ]
     show("\n".join(lines), {"rounds": rounds}, as_json)
 
 

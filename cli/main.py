@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 import sys
 import warnings
 from typing import NoReturn
@@ -16,6 +17,8 @@ BAD_INPUT, SOLVER_FAILURE = 2, 3
 
 def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"trailsmith: warning: {message}\n"
+    # `timeout` and batch schedulers stop a job this way; it deserves its bounds too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         # Typer turns Ctrl-C into status 130.
         sys.exit(app(sys.argv[1:] or ["--help"], prog_name="trailsmith", standalone_mode=False))

@@ -64,8 +64,12 @@ MaxWeight = Annotated[
     float | None, Option("--max-weight", metavar="W", help="Only trails of weight at most W.")
 ]
 
-OUTPUT = Option("--output", metavar="BITS", help="Output bits, such as z0[0] or x0,y0[0..7].")
+Output = Annotated[
+    list[str] | None,
+    Option("--output", metavar="BITS", help="Such as z0[0] or x0,y0[0..7]; all by default."),
+]
 ACTIVE = Option("--active", metavar="BITS", help="The input bits that vary, such as x0,y0,z0.")
+Active = Annotated[list[str] | None, ACTIVE]
 
 
 def by_state(entries: list[str] | None) -> list[tuple[int, str]]:

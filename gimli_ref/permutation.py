@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from trailsmith.circuit.primitive import Primitive
 from trailsmith.circuit.word import Word
-from trailsmith.errors import InputError
+from trailsmith.errors import InputError, integer_in
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -107,9 +107,7 @@ class Gimli(Primitive):
         ranges = {"word": (1, 64), "rot": (0, 63), "shift": (1, 64), "total": (1, 255)}
         for key, value in asdict(self).items():
             if limits := ranges.get(key.partition("_")[0]):
-                low, high = limits
-                if type(value) is not int or not low <= value <= high:
-                    raise InputError(f"{key} cannot be {value!r}; give an integer {low} to {high}")
+                object.__setattr__(self, key, integer_in(key, value, *limits))
         if self.linear_layer not in LINEAR_LAYERS:
             raise InputError(
                 f"linear_layer cannot be {self.linear_layer!r}; give {' or '.join(LINEAR_LAYERS)}"

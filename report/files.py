@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 RESULT_FORMATS = (".json", ".txt", ".csv", ".md")
+_TRAIL_COLUMNS = ["state", "difference", "weight"]
 
 
 def check_destination(path: Path, formats: Collection[str]) -> str:
@@ -46,25 +47,33 @@ def save(record: Record, path: Path) -> None:
     elif suffix == ".csv":
         write(path, _frame(record).to_csv(index=False))
     elif suffix == ".md":
-        table = _frame(record).to_markdown(index=False, disable_numparse=True)
-        write(path, "\n\n".join([summary[0], table, *summary[1:]]) + "\n")
+        if rows:
+            trail = _frame(record)[_TRAIL_COLUMNS]
+            summary.insert(1, trail.to_markdown(index=False, disable_numparse=True))
+        write(path, "\n\n".join(summary) + "\n")
     elif rows:
         lines = [header_line(record), *(f"# {line}" for line in summary)]
         lines += [f"{state}  # {weight}" if weight else state for state, weight in rows]
         write(path, "\n".join(lines) + "\n")
     else:
-        write(path, "\n".join(summary) + "\n")
+        write(path, "".join(f"# {line}\n" for line in summary))
 
 
 def _frame(record: Record) -> pd.DataFrame:
+    """Each row carries the question and the answer, since a CSV file has no caption."""
     import pandas as pd
 
-    about: dict[str, object] = {"subject": text.title(record), "result": text.headline(record)}
-    if rows := text.trail_rows(record):
-        frame = pd.DataFrame(rows, columns=["difference", "weight"])
-        return frame.reset_index(names="state")
+    about: dict[str, object] = {
+        "subject": text.title(record),
+        "constraints": text.constraints(record),
+        "result": text.headline(record),
+    }
     if isinstance(record, Result):
         about |= {"status": record.status, "lower": record.lower, "upper": record.upper}
         if record.balanced is not None:
             about["balanced"] = " ".join(record.balanced)
-    return pd.DataFrame([about])
+    rows = [
+        dict(zip(_TRAIL_COLUMNS, (i, *row), strict=True))
+        for i, row in enumerate(text.trail_rows(record))
+    ]
+    return pd.DataFrame([row | about for row in rows or [{}]])

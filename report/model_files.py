@@ -16,7 +16,6 @@ from trailsmith.models.division_property.cone import cone
 from trailsmith.models.division_property.milp import DegreeProgram
 from trailsmith.models.state_words import StateWords
 from trailsmith.search.constraint_text import describe
-from trailsmith.search.optimal_trail import check_size
 from trailsmith.solvers.highs import program_text
 
 TRAIL_FORMATS = (".cnf", ".dimacs", ".smt2")
@@ -26,7 +25,6 @@ DEGREE_FORMATS = (".lp", ".mps")
 def trail_model(
     window: Window, constraints: Constraints, max_weight: float | None, suffix: str
 ) -> str:
-    check_size(window, max_weight)
     primitive, rounds = window.primitive, len(window)
     limits = {}
     if max_weight is not None:

@@ -53,12 +53,14 @@ def headline(record: Record) -> str:
     )
 
 
+def constraints(record: Record) -> str:
+    asked = {} if isinstance(record, Verdict) else record.constraints
+    return "; ".join(_constraint(name, value) for name, value in asked.items())
+
+
 def notes(record: Record) -> list[str]:
     """What the headline is about, and what stands behind it."""
-    lines = []
-    if record.constraints and not isinstance(record, Verdict):
-        parts = [_constraint(name, value) for name, value in record.constraints.items()]
-        lines.append(f"for: {'; '.join(parts)}")
+    lines = [f"for: {constraints(record)}"] if constraints(record) else []
     if isinstance(record, Verdict) and record.inputs:
         lines += [f"pair, {name}: {state}" for name, state in zip("ab", record.inputs, strict=True)]
     if isinstance(record, Result):

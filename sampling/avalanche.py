@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from trailsmith.circuit.gf2 import ones
 from trailsmith.circuit.notation import bit_name
 from trailsmith.circuit.primitive import Window
-from trailsmith.errors import InputError
+from trailsmith.errors import integer_in
 
 CHUNK = 4096
 """States at a time: they stay in the processor's cache, and memory does not grow with samples."""
@@ -35,8 +35,7 @@ def measure_avalanche(
     window: Window, active: int, samples: int, seed: int, jobs: int, on_count: Callable[[int], None]
 ) -> Avalanche:
     """The same seed gives the same figures for any `jobs`."""
-    if not 2 <= samples <= MAX_SAMPLES:
-        raise InputError(f"{samples} samples is out of range; give 2 to 2^40")
+    samples = integer_in("samples", samples, 2, MAX_SAMPLES)
     bits = list(ones(active))
     totals = np.zeros((2, len(bits)), np.int64)
     with ThreadPoolExecutor(jobs) as pool:

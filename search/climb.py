@@ -36,7 +36,7 @@ class Context:
 
     session: Session
     named_solver: BooleanSolver | None = None
-    """Once a user names one, it does all the work, and cached proofs by others do not count."""
+    """Once a user names one, it does all the work, so nothing is read from the cache."""
 
     def solver(self, constraints: Constraints = UNCONSTRAINED) -> BooleanSolver:
         fastest = "kissat" if constraints.single_bit is None else "cadical153"
@@ -64,11 +64,9 @@ class Climb:
         return self.impossible or (self.best is not None and self.best.weight == self.lower)
 
     def recall(self) -> None:
-        store = self.context.session.store
+        store = None if self.context.named_solver else self.context.session.store
         found = store.get(self.question, self.window) if store else None
         if found is None or found.proof is None:
-            return
-        if self.context.named_solver and found.proof.solver != self.solver.name:
             return
         if isinstance(found.witness, TrailWitness):
             self.offer(trail_states(self.window.primitive, found.witness))
@@ -90,6 +88,7 @@ class Climb:
         floor = self._floors()[0, len(self.window)]
         if floor > self.lower and not self.impossible:
             self._prove(floor, "sum of the bounds on disjoint windows of rounds")
+            self.proof = replace(self.proof, solver=None, version=None)
 
     def offer(self, states: Sequence[int]) -> Trail:
         """Re-check a trail from any source, and keep it if it is the lightest so far."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from trailsmith.circuit.notation import format_bits, format_state, parse_bits, parse_pattern
 from trailsmith.circuit.primitive import Window
-from trailsmith.errors import InputError
+from trailsmith.errors import InputError, integer_in
 from trailsmith.models.differential.constraints import Constraints
 
 
@@ -64,6 +64,4 @@ def describe(window: Window, constraints: Constraints) -> dict[str, Any]:
 
 
 def _state_index(window: Window, index: object) -> int:
-    if not isinstance(index, int) or not 0 <= index <= len(window):
-        raise InputError(f"there is no state {index!r}; give 0 (the input) to {len(window)}")
-    return index
+    return integer_in("state", index, 0, len(window))

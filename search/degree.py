@@ -47,16 +47,15 @@ def degree_bound(
     session: Session,
     *,
     least: bool = False,
-    any_cached: bool = True,
+    reuse: bool = True,
 ) -> Result:
     primitive, store = window.primitive, session.store
     asked = {"output": format_bits(primitive, outputs), "active": format_bits(primitive, active)}
     question = Question.about(
         window, "degree", division_property.VERSION, asked | ({"least": True} if least else {})
     )
-    known = store.get(question, window) if store else None
-    reusable = known and known.proof and (any_cached or known.proof.solver == solver.name)
-    if known and reusable and known.status == "exact":
+    known = store.get(question, window) if store and reuse else None
+    if known and known.status == "exact":
         return replace(known, origin="cached")
 
     search = (_Lowest if least else _Highest)(window, active, outputs, solver, session)
@@ -84,6 +83,6 @@ def degree_bound(
         )
         kept = store.put(fresh, window) if store else fresh
         same = (kept.lower, kept.upper) == (lower, upper)
-        return fresh if same or not reusable else replace(kept, origin="resumed")
+        return fresh if same or not reuse else replace(kept, origin="resumed")
 
     return session.conclude(work, result)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from trailsmith.circuit.primitive import Window
 from trailsmith.circuit.tracing import trace
-from trailsmith.errors import InputError, TrailsmithError
+from trailsmith.errors import TrailsmithError
 from trailsmith.models.differential.constraints import UNCONSTRAINED, Constraints
 from trailsmith.models.differential.trail_model import Span
 from trailsmith.models.differential.transitions import transitions
@@ -18,8 +18,6 @@ from trailsmith.search.injectivity import injective
 from trailsmith.search.result import Result
 from trailsmith.search.session import Bounds
 
-MAX_ROUNDS = 64
-MAX_WEIGHT = 100_000
 QUICK_SECONDS = 5.0
 """For steps that only help: bounds on short windows, and a first trail of any weight."""
 
@@ -27,17 +25,9 @@ QUICK_SECONDS = 5.0
 def optimal_trail(
     window: Window, constraints: Constraints, max_weight: float | None, context: Context
 ) -> Result:
-    check_size(window, max_weight)
     search = _Search(window, constraints, max_weight, context)
     context.session.bounds = search.bounds
     return context.session.conclude(search.run, search.result)
-
-
-def check_size(window: Window, max_weight: float | None) -> None:
-    if len(window) > MAX_ROUNDS:
-        raise InputError(f"{len(window)} rounds is too long for a trail; give 1 to {MAX_ROUNDS}")
-    if max_weight is not None and not 0 <= max_weight <= MAX_WEIGHT:
-        raise InputError(f"a weight of {max_weight} is out of range; give 0 to {MAX_WEIGHT}")
 
 
 class _Search:

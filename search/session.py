@@ -103,6 +103,7 @@ class Session:
     def greet(self, *solvers: Solver) -> None:
         """Learn each solver's version; an outside program must first pass a known-answer test."""
         for solver in solvers:
+            self.activity = f"starting {solver.name}"
             self._versions[solver.name] = self.pool.call(partial(_version_of, solver))
 
     def proof(self, method: str, solver: Solver, relies_on: tuple[str, ...] = ()) -> Proof:

@@ -8,7 +8,7 @@ import sys
 import uuid
 from pathlib import Path
 
-from trailsmith.errors import InputError, SolverError
+from trailsmith.errors import SolverError, integer_in
 
 MAX_JOBS = 1024
 
@@ -26,15 +26,11 @@ def job_count(jobs: int | None) -> int:
     if jobs is None:
         usable = os.sched_getaffinity(0) if sys.platform == "linux" else range(os.cpu_count() or 1)
         return len(usable)
-    if not 1 <= jobs <= MAX_JOBS:
-        raise InputError(f"{jobs} jobs is out of range; give 1 to {MAX_JOBS}")
-    return jobs
+    return integer_in("jobs", jobs, 1, MAX_JOBS)
 
 
 def checked_seed(seed: int) -> int:
-    if not 0 <= seed < 2**31:
-        raise InputError(f"seed {seed} is out of range; give 0 to {2**31 - 1}")
-    return seed
+    return integer_in("seed", seed, 0, 2**31 - 1)
 
 
 def write_atomically(path: Path, text: str) -> None:

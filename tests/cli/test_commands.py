@@ -3,6 +3,7 @@ import json
 import shlex
 from pathlib import Path
 
+import numpy as np
 import pytest
 import typer
 
@@ -40,6 +41,7 @@ ZERO = "00" * 48
             1,
             {"valid": True, "weight": 186, "pair": "none"},
         ),
+        ("degree gimli --rounds 2 --output x0 --output z0[0]", 0, {"upper": 4}),
         ("degree gimli --rounds 4 --output z0[0]", 0, {"status": "exact", "lower": 8, "upper": 8}),
         ("integral gimli --rounds 5 --active x0 --output z0[0]", 0, {"balanced": ["z0[0]"]}),
         (f"eval gimli --rounds 1 --input {ZERO}", 0, {"output": "1879379e" + ZERO[8:]}),
@@ -82,7 +84,7 @@ def test_tables_print_as_text_and_as_json(cli):
         ("trail gimli --rounds 2 --fix abc", "names no state"),
         (f"trail gimli --rounds 2 --fix 0={ZERO}", "fixed to zero"),
         (f"trail gimli --rounds 2 --fix 0=01{ZERO[2:]} --zero 0=x0", "both 0 and 1"),
-        ("trail gimli --rounds 2 --single-bit-at 3", "no state 3"),
+        ("trail gimli --rounds 2 --single-bit-at 3", "state 3 is out of range"),
         ("trail gimli --rounds 2 --max-weight nan", "out of range"),
         ("trail gimli --rounds 2 --time-limit 0", "out of range"),
         ("trail gimli --rounds 2 --jobs 0", "out of range"),
@@ -96,6 +98,8 @@ def test_tables_print_as_text_and_as_json(cli):
         ("model gimli m.lp --rounds 2", "one output bit"),
         ("model gimli m.cnf --rounds 2 --active x0", "no meaning"),
         ("model gimli m.lp --rounds 2 --output x0[0] --single-bit-at 0", "no meaning"),
+        ("model gimli m.lp --rounds 2 --output x0[0] --active ''", "names no bits"),
+        ("degree gimli --rounds 65 --set total_rounds=99", "give 1 to 64"),
         ("eval gimli --input 00", "give 96 hex digits"),
         ("check gimli missing.txt", "cannot read missing.txt"),
         ("avalanche gimli --rounds 2 --samples many", "2^10"),
@@ -126,3 +130,10 @@ def test_each_command_has_a_public_function_with_its_options():
 
 def test_every_public_name_loads():
     assert all(getattr(trailsmith, name).__name__ == name for name in trailsmith.__all__)
+
+
+def test_numpy_integers_serve_as_integers():
+    one, three = np.int64(1), np.int64(3)
+    options = {"single_bit_at": one, "seed": three, "jobs": one, "max_weight": np.float32(9)}
+    result = trailsmith.trail("gimli", rounds=three, set={"rot_y": np.int64(9)}, **options)
+    assert json.loads(result.to_json())["upper"] == 2

@@ -6,7 +6,7 @@ import pytest
 
 import trailsmith
 from trailsmith import Gimli, InputError
-from trailsmith.report.text import interval
+from trailsmith.report.text import constraints, headline, interval, title
 from trailsmith.search.evidence import confirm
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -75,3 +75,11 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, message):
 def test_an_open_interval_is_rounded_outwards():
     assert interval(1.4159, 2.4151) == "1.415..2.416"
     assert (interval(3, 3), interval(3, None)) == ("3", "3..?")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".md", ".txt"])
+@pytest.mark.parametrize("kind", ["differential", "degree", "integral", "check"])
+def test_every_format_says_what_was_asked_and_answered(tmp_path, kind, suffix):
+    record, path = trailsmith.load(SAMPLES / f"{kind}-v1.json"), tmp_path / f"r{suffix}"
+    record.save(path)
+    assert all(part(record) in path.read_text() for part in (title, constraints, headline))

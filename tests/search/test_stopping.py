@@ -77,11 +77,11 @@ def test_a_hanging_solver_gives_an_interval_and_its_children_die(mock_solver, su
     wait_until(lambda: not survivors())
 
 
-@pytest.mark.parametrize("name", ["trail", "degree"])
-def test_ctrl_c_reports_and_saves_the_bounds_so_far(command, name, survivors, tmp_path):
+@pytest.mark.parametrize(("name", "sent"), [("trail", signal.SIGINT), ("degree", signal.SIGTERM)])
+def test_ctrl_c_reports_and_saves_the_bounds_so_far(command, name, sent, survivors, tmp_path):
     process = start(command, name, "gimli", "--rounds", "9", "--json", "-o", tmp_path / "r.json")
     assert "bounds" in process.stderr.readline()
-    process.send_signal(signal.SIGINT)
+    process.send_signal(sent)
     output, errors = process.communicate(timeout=PATIENCE)
     assert (process.returncode, json.loads(output)["status"]) == (130, "bounded")
     assert "Traceback" not in errors

@@ -83,3 +83,10 @@ def test_a_division_trail_is_checked_against_the_primitive():
         confirm(result, Gimli(rot_x=5, rot_y=3).reduced(3))
     with pytest.raises(SolverError, match="does not show"):
         confirm(replace(result, lower=9, upper=9), GIMLI.reduced(3))
+
+
+def test_a_bound_from_shorter_windows_names_them_and_no_solver():
+    four = trailsmith.trail("gimli", rounds=4)
+    proof = trailsmith.trail("gimli", rounds=5, single_bit_at=2, max_weight=3).proof
+    assert proof.solver is None
+    assert four.key in proof.relies_on

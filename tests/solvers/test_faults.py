@@ -79,3 +79,11 @@ def test_a_stopped_cbc_run_is_not_taken_for_optimal(monkeypatch):
 
 def test_bounds_are_floored_with_a_tolerance():
     assert [floor_bound(value) for value in (170.999999, 171.0, 171.9)] == [171] * 3
+
+
+def test_what_an_outside_program_claims_is_never_passed_on(mock_solver):
+    question = {"rounds": 2, "single_bit_at": 1}
+    lie = trailsmith.trail("gimli", solver=mock_solver("echo unsat"), **question)
+    assert lie.proof.solver == "mock-solver"
+    result = trailsmith.trail("gimli", **question)
+    assert (result.upper, result.origin) == (0, "computed")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from trailsmith.api.options import ProgressCallback, Settings
+from trailsmith.api.options import ProgressCallback, Settings, search_window
 from trailsmith.api.results import Result, delivered
 from trailsmith.circuit.notation import BitsLike, parse_bits
 from trailsmith.circuit.primitive import Primitive
@@ -36,7 +36,7 @@ def degree(
     """
     found = find(primitive, set)
     question = (
-        found.reduced(rounds, first_round),
+        search_window(found, rounds, first_round),
         parse_bits(found, active),
         parse_bits(found, output),
     )
@@ -44,7 +44,7 @@ def degree(
     session = Session(time_limit=time_limit, jobs=jobs, seed=seed, store=store, progress=progress)
     return delivered(
         Result,
-        lambda: degree_bound(*question, backend, session, least=least, any_cached=solver is None),
+        lambda: degree_bound(*question, backend, session, least=least, reuse=solver is None),
     )
 
 
@@ -65,7 +65,7 @@ def integral(
     """Find the `output` bits that provably sum to zero when the `active` inputs take all values."""
     found = find(primitive, set)
     question = (
-        found.reduced(rounds, first_round),
+        search_window(found, rounds, first_round),
         parse_bits(found, active),
         parse_bits(found, output),
     )

@@ -122,5 +122,5 @@ def diffusion(
     first_round: int | None = None,
     set: Settings = None,
 ) -> list[int | None]:
-    """For each input bit, the rounds until it reaches every output bit; None if it never does."""
+    """For each input bit, the rounds until it reaches every output bit; None if they run out."""
     return rounds_to_full_diffusion(find(primitive, set).reduced(None, first_round))

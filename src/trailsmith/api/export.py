@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from trailsmith.api.options import ByState, Settings
+from trailsmith.api.options import ByState, Settings, search_window, weight_cap
 from trailsmith.circuit.notation import BitsLike, StateLike, parse_bits
 from trailsmith.circuit.primitive import Primitive
 from trailsmith.errors import InputError
@@ -35,7 +35,7 @@ def model(
     The file holds no shortcut: no symmetry, no case split and no bound from another search.
     """
     found, path = find(primitive, set), Path(file)
-    window = found.reduced(rounds, first_round)
+    window = search_window(found, rounds, first_round)
     suffix = check_destination(path, model_files.TRAIL_FORMATS + model_files.DEGREE_FORMATS)
     options = {"fix": fix, "zero": zero, "nonzero": nonzero, "single_bit_at": single_bit_at}
     trail_options = options | {"iterative": iterative or None, "max_weight": max_weight}
@@ -48,7 +48,7 @@ def model(
             raise InputError(f"--{flag} has no meaning in a {suffix} model; leave it out")
     if is_trail:
         constraints = read_constraints(window, trail_options)
-        write(path, model_files.trail_model(window, constraints, max_weight, suffix))
+        write(path, model_files.trail_model(window, constraints, weight_cap(max_weight), suffix))
     else:
-        bits = parse_bits(found, active or "all"), parse_bits(found, output or "all")
-        write(path, model_files.degree_model(window, *bits, suffix))
+        bits = [parse_bits(found, "all" if given is None else given) for given in (active, output)]
+        write(path, model_files.degree_model(window, bits[0], bits[1], suffix))

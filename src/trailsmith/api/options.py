@@ -1,11 +1,16 @@
-"""Types of the options that several functions share."""
+"""Options that several functions share: their types and their limits."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
+from trailsmith.circuit.primitive import Primitive, Window
+from trailsmith.errors import InputError
 from trailsmith.search.session import Progress
+
+MAX_ROUNDS = 64
+MAX_WEIGHT = 100_000
 
 T = TypeVar("T")
 
@@ -13,3 +18,17 @@ Settings = Mapping[str, int | str] | None
 ProgressCallback = Callable[[Progress], None] | None
 ByState = Mapping[int, T] | Iterable[tuple[int, T]] | None
 """Keyed by the index of a state; pairs may name one state more than once."""
+
+
+def search_window(primitive: Primitive, rounds: int, first_round: int | None) -> Window:
+    """Tracing cannot be interrupted, so the length is limited."""
+    window = primitive.reduced(rounds, first_round)
+    if len(window) > MAX_ROUNDS:
+        raise InputError(f"{len(window)} rounds is too long to model; give 1 to {MAX_ROUNDS}")
+    return window
+
+
+def weight_cap(max_weight: float | None) -> float | None:
+    if max_weight is not None and not 0 <= max_weight <= MAX_WEIGHT:
+        raise InputError(f"a weight of {max_weight} is out of range; give 0 to {MAX_WEIGHT}")
+    return None if max_weight is None else float(max_weight)

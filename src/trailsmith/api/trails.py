@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from trailsmith.api.options import ByState, ProgressCallback, Settings
+from trailsmith.api.options import ByState, ProgressCallback, Settings, search_window, weight_cap
 from trailsmith.api.results import Result, Verdict, delivered
 from trailsmith.circuit.notation import BitsLike, StateLike, format_state, parse_state
 from trailsmith.circuit.primitive import Primitive
@@ -20,6 +20,7 @@ from trailsmith.search.result import Record
 from trailsmith.search.session import Session
 from trailsmith.search.store import Store
 from trailsmith.solvers.backends import boolean_solver
+from trailsmith.solvers.smt import SmtProgram
 
 
 def trail(
@@ -45,13 +46,16 @@ def trail(
 
     State 0 is the input. Past `time_limit` the result is `bounded`; Ctrl-C raises `Interrupted`.
     """
-    window = find(primitive, set).reduced(rounds, first_round)
+    window = search_window(find(primitive, set), rounds, first_round)
     options = {"fix": fix, "zero": zero, "nonzero": nonzero, "single_bit_at": single_bit_at}
     constraints = read_constraints(window, options | {"iterative": iterative})
-    store = Store.cache() if cache else None
+    named = None if solver is None else boolean_solver(solver)
+    cap = weight_cap(max_weight)
+    # An outside program could be anything, so later runs must not inherit its word.
+    store = Store.cache() if cache and not isinstance(named, SmtProgram) else None
     session = Session(time_limit=time_limit, jobs=jobs, seed=seed, store=store, progress=progress)
-    context = Context(session, None if solver is None else boolean_solver(solver))
-    return delivered(Result, lambda: optimal_trail(window, constraints, max_weight, context))
+    context = Context(session, named)
+    return delivered(Result, lambda: optimal_trail(window, constraints, cap, context))
 
 
 def check(
@@ -93,8 +97,8 @@ def check(
                 f"{expected} rounds were named, but the trail has {len(states)} states; "
                 "give one state more than rounds"
             )
-    window = found.reduced(
-        len(states) - 1, source.first_round if first_round is None else first_round
+    window = search_window(
+        found, len(states) - 1, source.first_round if first_round is None else first_round
     )
     backend = boolean_solver(solver)
     session = Session(time_limit=time_limit, jobs=jobs, seed=seed, progress=progress)
