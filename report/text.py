@@ -27,10 +27,14 @@ def interval(lower: float | None, upper: float | None) -> str:
     return f"{low}..{high}"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def title(record: Record) -> str:
     settings = ", ".join(f"{name}={value}" for name, value in record.parameters.items())
     name = f"{record.primitive} ({settings})" if settings else record.primitive
-    return f"{name}, {record.rounds} round{'s' * (record.rounds > 1)} from {record.first_round}"
+    return f"{name}, {counted(record.rounds, 'round')} from {record.first_round}"
 
 
 def headline(record: Record) -> str:
@@ -45,7 +49,7 @@ def headline(record: Record) -> str:
         return f"{subject} at most {record.upper} ({model})"
     if record.kind == "integral":
         open_bits = "" if exact else f" (stopped early; {len(record.undecided or ())} undecided)"
-        return f"{record.lower} output bit{'s' * (record.lower != 1)} proven balanced{open_bits}"
+        return f"{counted(len(record.balanced or ()), 'output bit')} proven balanced{open_bits}"
     if record.status == "none":
         return "no such trail exists (proven)"
     return (

@@ -8,6 +8,7 @@ from trailsmith.experiments import published
 from trailsmith.experiments.gimli.conventions import GIMLI
 from trailsmith.experiments.run import Run, compared, unpublished
 from trailsmith.report.table import Cell
+from trailsmith.report.text import counted
 from trailsmith.sampling.avalanche import Avalanche
 
 SAMPLES, SLOW_SAMPLES, SLOW_BITS = 1 << 14, 1 << 20, 4
@@ -45,7 +46,9 @@ def cells(run: Run) -> Iterator[Cell]:
         if not short:
             complete.append(rounds)
         extremes = f"from {min(found.mean):.1f} to {max(found.mean):.1f}"
-        yield unpublished(f"{rounds} rounds", f"mean {fmean(found.mean):.1f}, {extremes}", note)
+        yield unpublished(
+            counted(rounds, "round"), f"mean {fmean(found.mean):.1f}, {extremes}", note
+        )
     claim = published.gimli()["diffusion"]["avalanche_rounds"]
     yield compared("rounds for complete avalanche", claim, min(complete, default="more than 12"))
 

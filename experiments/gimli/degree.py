@@ -6,6 +6,7 @@ from trailsmith.api.degrees import degree
 from trailsmith.experiments import published
 from trailsmith.experiments.run import Run
 from trailsmith.report.table import Cell
+from trailsmith.report.text import counted
 
 TITLE = "Gimli, Section 4.3: degree of any output bit"
 METHOD = (
@@ -17,4 +18,4 @@ METHOD = (
 def cells(run: Run) -> Iterator[Cell]:
     for rounds, bound in published.by_rounds(published.gimli()["degree"]["general"]).items():
         result = degree("gimli", rounds=rounds, cache=run.cache, **run.options(hard=rounds > 7))
-        yield run.cell(f"{rounds} rounds", bound, result)
+        yield run.cell(counted(rounds, "round"), bound, result)

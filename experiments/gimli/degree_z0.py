@@ -8,6 +8,7 @@ from trailsmith.experiments.gimli import degree as general
 from trailsmith.experiments.gimli.conventions import Z_BIT_0
 from trailsmith.experiments.run import Run
 from trailsmith.report.table import Cell
+from trailsmith.report.text import counted
 
 TITLE = "Gimli, Section 4.3: degree of bit 0 of the z words"
 METHOD = general.METHOD
@@ -17,4 +18,4 @@ def cells(run: Run) -> Iterator[Cell]:
     for rounds, bound in published.by_rounds(published.gimli()["degree"]["z_bit_0"]).items():
         options = run.options(hard=rounds > 9)
         result = degree("gimli", rounds=rounds, output=Z_BIT_0, cache=run.cache, **options)
-        yield run.cell(f"{rounds} rounds", bound, result)
+        yield run.cell(counted(rounds, "round"), bound, result)

@@ -8,6 +8,7 @@ from trailsmith.experiments import published
 from trailsmith.experiments.gimli.conventions import why_lighter
 from trailsmith.experiments.run import Run
 from trailsmith.report.table import Cell
+from trailsmith.report.text import counted
 
 TITLE = "Gimli, Table 1: optimal differential trails"
 METHOD = (
@@ -18,4 +19,6 @@ METHOD = (
 def cells(run: Run) -> Iterator[Cell]:
     for rounds, weight in published.by_rounds(published.gimli()["table1"]).items():
         result = trail("gimli", rounds=rounds, cache=run.cache, **run.options(hard=rounds > 7))
-        yield run.cell(f"{rounds} rounds", weight, result, partial(why_lighter, published=weight))
+        yield run.cell(
+            counted(rounds, "round"), weight, result, partial(why_lighter, published=weight)
+        )

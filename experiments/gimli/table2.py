@@ -8,6 +8,7 @@ from trailsmith.experiments import published
 from trailsmith.experiments.gimli.conventions import why_lighter
 from trailsmith.experiments.run import Run
 from trailsmith.report.table import Cell
+from trailsmith.report.text import counted
 
 TITLE = "Gimli, Table 2: optimal trails through a single-bit state"
 METHOD = (
@@ -21,4 +22,4 @@ def cells(run: Run) -> Iterator[Cell]:
             options = run.options(single_bit_at=int(r), cache=run.cache)
             result = trail("gimli", rounds=rounds, **options)
             explain = partial(why_lighter, published=weight)
-            yield run.cell(f"r = {r}, {rounds} rounds", weight, result, explain)
+            yield run.cell(f"r = {r}, {counted(rounds, 'round')}", weight, result, explain)
