@@ -19,14 +19,19 @@ from trailsmith.gimli_ref import kernels
 
 STATES, REPEATS = 1 << 18, 25
 Batch = NDArray[np.uint32]
+# Under -fPIC the paper's `rotate` stays a call, here a direct one.
+# Where a compiler may inline it, recent ones vectorise the loop too, for a threefold gain.
+BASELINES = {"plain, calls": ["-Wl,-Bsymbolic"], "plain, inlined": ["-fno-semantic-interposition"]}
 
 
-def plain_loop() -> Callable[[Batch], None]:
+def plain_loop(flags: list[str]) -> Callable[[Batch], None]:
     source = Path(__file__).with_name("plain_gimli.c")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "plain.so")
         compiler = os.environ.get("CC", "cc")
-        subprocess.run([compiler, "-O2", "-shared", "-fPIC", source, "-o", path], check=True)
+        subprocess.run(
+            [compiler, "-O2", *flags, "-shared", "-fPIC", source, "-o", path], check=True
+        )
         function = ctypes.CDLL(str(path)).plain_gimli
     function.argtypes = ctypes.c_void_p, ctypes.c_size_t
     return lambda batch: function(batch.ctypes.data, len(batch))
@@ -34,7 +39,9 @@ def plain_loop() -> Callable[[Batch], None]:
 
 def main() -> None:
     full = partial(kernels.permute_in_place, first_round=24, rounds=24)
-    contenders: dict[str, Callable[[Batch], None]] = {"plain loop, -O2": plain_loop()}
+    contenders: dict[str, Callable[[Batch], None]] = {
+        name: plain_loop(flags) for name, flags in BASELINES.items()
+    }
     contenders |= {name: partial(full, kernel=name) for name in reversed(kernels.available())}
     contenders[f"{kernels.chosen()}, 2 threads"] = partial(full, jobs=2)
 
@@ -52,10 +59,11 @@ def main() -> None:
             if not np.array_equal(batch, expected):
                 raise SystemExit(f"{name} computes something else")
 
-    baseline = median(seconds["plain loop, -O2"])
-    print("| kernel | ns per permutation | times the plain loop |\n|---|---|---|")
+    print("| kernel | ns per permutation |", *(f"times {name} |" for name in BASELINES))
+    print("|---|---|---|---|")
     for name, times in seconds.items():
-        print(f"| {name} | {median(times) / STATES * 1e9:.1f} | {baseline / median(times):.1f} |")
+        ratios = (f"{median(seconds[base]) / median(times):.1f} |" for base in BASELINES)
+        print(f"| {name} | {median(times) / STATES * 1e9:.1f} |", *ratios)
 
 
 if __name__ == "__main__":

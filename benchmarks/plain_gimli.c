@@ -2,7 +2,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-static uint32_t rotl(uint32_t word, int distance) {
+/* Not static, as in the paper. Under -fPIC that stops it being inlined: see kernels.py. */
+uint32_t rotl(uint32_t word, int distance) {
   return word << distance | word >> (32 - distance);
 }
 

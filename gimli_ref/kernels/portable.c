@@ -1,8 +1,10 @@
-/* Plain C. Word w of all the states in a group lies side by side, so that any compiler can
-   vectorise the SP-box for its own target. */
+/* Plain C. Each row of all the states in a group lies in one array, column after column, so that
+   the SP-box is one flat loop that any compiler can vectorise for its own target. */
 #include "kernels.h"
 
 #include <string.h>
+
+#define ROW (4 * GROUP)
 
 gimli_kernel gimli_portable;
 
@@ -10,39 +12,43 @@ static inline uint32_t rotl(uint32_t word, int distance) {
   return word << distance | word >> (32 - distance);
 }
 
-/* `partner` is what the swap XORs into a column's index: 0 none, 1 small, 2 big. */
-static inline void sp_boxes_and_swap(uint32_t state[WORDS][GROUP], int partner) {
-  uint32_t new_x[4][GROUP];
-  for (int column = 0; column < 4; column++)
-    for (int lane = 0; lane < GROUP; lane++) {
-      uint32_t x = rotl(state[column][lane], 24);
-      uint32_t y = rotl(state[4 + column][lane], 9);
-      uint32_t z = state[8 + column][lane];
-      state[8 + column][lane] = x ^ (z << 1) ^ ((y & z) << 2);
-      state[4 + column][lane] = y ^ x ^ ((x | z) << 1);
-      new_x[column ^ partner][lane] = z ^ y ^ ((x & y) << 3);
-    }
-  memcpy(state, new_x, sizeof new_x);
+static inline void sp_boxes(uint32_t *restrict xs, uint32_t *restrict ys, uint32_t *restrict zs) {
+  for (int i = 0; i < ROW; i++) {
+    uint32_t x = rotl(xs[i], 24), y = rotl(ys[i], 9), z = zs[i];
+    xs[i] = z ^ y ^ ((x & y) << 3);
+    ys[i] = y ^ x ^ ((x | z) << 1);
+    zs[i] = x ^ (z << 1) ^ ((y & z) << 2);
+  }
+}
+
+static inline void swap_columns(uint32_t *row, int first, int second) {
+  uint32_t kept[GROUP];
+  memcpy(kept, row + first * GROUP, sizeof kept);
+  memcpy(row + first * GROUP, row + second * GROUP, sizeof kept);
+  memcpy(row + second * GROUP, kept, sizeof kept);
 }
 
 void gimli_portable(uint32_t *states, size_t groups, uint32_t first, uint32_t rounds) {
   for (; groups; groups--, states += GROUP * WORDS) {
-    uint32_t state[WORDS][GROUP];
+    uint32_t rows[3 * ROW];
     for (int lane = 0; lane < GROUP; lane++)
-      for (int word = 0; word < WORDS; word++) state[word][lane] = states[lane * WORDS + word];
+      for (int word = 0; word < WORDS; word++)
+        rows[word * GROUP + lane] = states[lane * WORDS + word];
 
     for (uint32_t round = first; round != first - rounds; round--) {
+      sp_boxes(rows, rows + ROW, rows + 2 * ROW);
       if (round % 4 == 0) {
-        sp_boxes_and_swap(state, 1);
-        for (int lane = 0; lane < GROUP; lane++) state[0][lane] ^= ROUND_CONSTANT ^ round;
+        swap_columns(rows, 0, 1);
+        swap_columns(rows, 2, 3);
+        for (int lane = 0; lane < GROUP; lane++) rows[lane] ^= ROUND_CONSTANT ^ round;
       } else if (round % 4 == 2) {
-        sp_boxes_and_swap(state, 2);
-      } else {
-        sp_boxes_and_swap(state, 0);
+        swap_columns(rows, 0, 2);
+        swap_columns(rows, 1, 3);
       }
     }
 
     for (int lane = 0; lane < GROUP; lane++)
-      for (int word = 0; word < WORDS; word++) states[lane * WORDS + word] = state[word][lane];
+      for (int word = 0; word < WORDS; word++)
+        states[lane * WORDS + word] = rows[word * GROUP + lane];
   }
 }

@@ -71,6 +71,10 @@ gimli_assembly:
 
 .Lgroup:
     EACH_ROW LOAD
+    /* No register is free to load the next group early, so at least have it in the cache. */
+.irp line, 384, 448, 512, 576, 640, 704
+    prefetcht0 \line(STATES)
+.endr
     mov     FIRST, ROUND
 
     .p2align 5
