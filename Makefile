@@ -15,7 +15,7 @@ setup: .venv/installed
 	touch $@
 
 test: setup
-	$(BIN)/pytest --numprocesses 2
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: setup
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[lint]'

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from trailsmith.search import session
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -20,6 +22,12 @@ settings.load_profile("seeded")
 def cache_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("TRAILSMITH_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
+
+
+@pytest.fixture
+def one_core(monkeypatch):
+    """For many tiny searches, where starting and replacing a second worker is most of the time."""
+    monkeypatch.setattr(session, "job_count", lambda jobs: jobs or 1)
 
 
 @pytest.fixture

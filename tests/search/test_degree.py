@@ -14,6 +14,8 @@ from trailsmith.solvers.backends import milp_solver
 import brute_force
 from toys import Toy, gimli_columns, random_toy
 
+pytestmark = pytest.mark.usefixtures("one_core")
+
 SEEDS, ACTIVE = st.integers(0, 10**6), st.integers(1, 31)
 Z_BIT_0 = "z0[0],z1[0],z2[0],z3[0]"
 

@@ -11,6 +11,8 @@ import trailsmith
 import brute_force
 from toys import gimli_columns, random_toy
 
+pytestmark = pytest.mark.usefixtures("one_core")
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 

@@ -9,6 +9,8 @@ from trailsmith.search.evidence import confirm
 from trailsmith.search.result import Proof
 from trailsmith.search.store import Store
 
+pytestmark = pytest.mark.usefixtures("one_core")
+
 GIMLI = Gimli()
 
 

@@ -18,6 +18,8 @@ from trailsmith.solvers.backends import boolean_solver
 import brute_force
 from toys import Toy, gimli_columns, random_toy, three_way_and
 
+pytestmark = pytest.mark.usefixtures("one_core")
+
 SEEDS = st.integers(0, 10**6)
 
 
@@ -77,7 +79,9 @@ def test_a_narrow_gimli_column(solver, single):
         toy.reduced(6), lambda i, s: i != single or s.bit_count() == 1
     )
     assert truth < 1
-    assert_optimum(trailsmith.trail(toy, rounds=6, single_bit_at=single, solver=solver), truth)
+    assert_optimum(
+        trailsmith.trail(toy, rounds=6, single_bit_at=single, solver=solver, jobs=2), truth
+    )
 
 
 def test_all_four_columns_of_a_24_bit_gimli():
@@ -96,7 +100,7 @@ def test_all_four_columns_of_a_24_bit_gimli():
         axes = [axis for column in range(4) for axis in (2 * column, 2 * (column ^ swap) + 1)]
         best = best.reshape([16, 4] * 4).transpose(axes).reshape([64] * 4)
     assert best.min() > 0
-    assert_optimum(trailsmith.trail(gimli, rounds=5), Fraction(1, 2 ** int(best.min())))
+    assert_optimum(trailsmith.trail(gimli, rounds=5, jobs=2), Fraction(1, 2 ** int(best.min())))
 
 
 def test_fractional_weights_are_neither_rounded_nor_stepped_over():

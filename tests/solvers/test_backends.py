@@ -16,6 +16,9 @@ from trailsmith.models.division_property.cone import cone
 from trailsmith.models.division_property.milp import DegreeProgram
 from trailsmith.solvers.backends import boolean_solver, milp_solver
 from trailsmith.solvers.formula import Formula
+from trailsmith.solvers.smt import SmtProgram
+
+pytestmark = pytest.mark.usefixtures("one_core")
 
 
 @pytest.fixture(
@@ -47,7 +50,9 @@ def program(rounds, at_least=0):
 
 def test_boolean_back_ends_agree(boolean):
     narrow = {"rounds": 3, "set": {"word_size": 8, "rot_x": 6, "rot_y": 3}}
-    for options in ({"rounds": 3}, narrow | {"single_bit_at": 0, "seed": 7}):
+    # Outside programs read every formula twice, so they get the smaller one.
+    free = narrow if isinstance(boolean_solver(boolean), SmtProgram) else {"rounds": 3}
+    for options in (free, narrow | {"single_bit_at": 0, "seed": 7}):
         result = trailsmith.trail("gimli", solver=boolean, cache=False, **options)
         expected = trailsmith.trail("gimli", **options)
         assert (result.status, result.upper) == ("exact", expected.upper)

@@ -12,6 +12,8 @@ from trailsmith.solvers.program import Program, floor_bound
 
 from faulty_milp import Faulty
 
+pytestmark = pytest.mark.usefixtures("one_core")
+
 
 @pytest.mark.parametrize("honest_first", [True, False])
 @pytest.mark.parametrize(
