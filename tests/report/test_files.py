@@ -83,3 +83,10 @@ def test_every_format_says_what_was_asked_and_answered(tmp_path, kind, suffix):
     record, path = trailsmith.load(SAMPLES / f"{kind}-v1.json"), tmp_path / f"r{suffix}"
     record.save(path)
     assert all(part(record) in path.read_text() for part in (title, constraints, headline))
+
+
+def test_tables_keep_format_1(tmp_path):
+    (table,) = trailsmith.tables("diffusion", output=tmp_path)
+    assert (tmp_path / "gimli-diffusion.csv").read_text() == (SAMPLES / "table-v1.csv").read_text()
+    sample = json.loads((SAMPLES / "table-v1.json").read_text())
+    assert json.loads(json.dumps(table.to_dict())) == sample
