@@ -50,8 +50,8 @@ def cases(
     light_tail = matsui_limits((0, rounds), limit, heavy_head)
     # The middle of the light half is where the state is sparsest, and the symmetry clause bites.
     return [
-        case(sum(light) // 2 if injective else 0, leaders, caps)
-        for light, caps in ((tail, light_tail), (head, light_head))
+        case((start + stop) // 2 if injective else 0, leaders, caps)
+        for (start, stop), caps in ((tail, light_tail), (head, light_head))
     ]
 
 

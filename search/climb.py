@@ -124,12 +124,14 @@ class Climb:
             self.impossible = True
 
     def result(self) -> Result:
+        if self.recalled and self.recalled.status != "bounded":
+            return replace(self.recalled, origin="cached")
         best = self.best
         lower = None if self.impossible else self.lower.number()
         upper = best.weight.number() if best else None
         if not self.settled and lower == upper and lower is not None:
             lower = math.nextafter(lower, 0)  # two weights that one float cannot tell apart
-        result = Result(
+        return Result(
             **vars(self.question),
             **self.context.session.provenance(),
             status="none" if self.impossible else status_of(lower, upper),
@@ -138,12 +140,8 @@ class Climb:
             meaning=MEANING,
             witness=best.witness(self.window.primitive) if best else None,
             proof=self.proof,
+            origin="resumed" if self.recalled and self.recalled.lower else "computed",
         )
-        if self.recalled is None or not (self.recalled.lower or self.recalled.status != "bounded"):
-            return result
-        if self.recalled.status != "bounded":
-            return replace(self.recalled, origin="cached")
-        return replace(result, origin="resumed")
 
     def _next_limit(self, ceiling: Weight | None) -> Weight:
         """Rungs hang down from the best trail, so that the dearest refutation is done only once.

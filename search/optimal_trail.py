@@ -39,8 +39,8 @@ class _Search:
         self.ceiling = None if max_weight is None else Weight.of(math.floor(max_weight) + 1)
         self.main = Climb(window, constraints, context)
         self.is_free = constraints == UNCONSTRAINED
-        self.circuits = [circuit.without_constants() for circuit in trace(window)]
-        self.shapes = [self.circuits.index(circuit) for circuit in self.circuits]
+        circuits = [circuit.without_constants() for circuit in trace(window)]
+        self.shapes = [circuits.index(circuit) for circuit in circuits]
         # Windows of the same rounds, constants aside, share one climb.
         self.windows: dict[tuple[int, ...], Climb] = {}
 
