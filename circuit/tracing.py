@@ -158,3 +158,9 @@ def _without_dead_gates(circuit: Circuit) -> Circuit:
         tuple((rewrite(left), rewrite(right)) for left, right in gates),
         tuple(map(rewrite, circuit.outputs)),
     )
+
+
+def shapes(window: Window) -> tuple[Circuit, ...]:
+    """The rounds without their added constants. Equal ones are one object, so they pickle small."""
+    seen: dict[Circuit, Circuit] = {}
+    return tuple(seen.setdefault(c, c) for c in map(Circuit.without_constants, trace(window)))

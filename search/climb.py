@@ -15,8 +15,9 @@ from trailsmith.models.differential.trail_model import Span, TrailModel
 from trailsmith.models.differential.transitions import transitions
 from trailsmith.models.differential.weight import ZERO, Weight
 from trailsmith.models.state_words import StateWords
-from trailsmith.search.cases import cases, closure, leading_bits, matsui_limits
+from trailsmith.search.cases import closure, leading_bits, matsui_limits
 from trailsmith.search.constraint_text import describe
+from trailsmith.search.deciders import BySat, ByTree, Decider, Query
 from trailsmith.search.evidence import Trail, trail_states
 from trailsmith.search.result import Proof, Question, Result, TrailWitness, status_of
 from trailsmith.search.session import Session
@@ -37,6 +38,8 @@ class Context:
     session: Session
     named_solver: BooleanSolver | None = None
     """Once a user names one, it does all the work, so nothing is read from the cache."""
+    tree: bool = False
+    """Whether the tree search takes the questions that it can."""
 
     def solver(self, constraints: Constraints = UNCONSTRAINED) -> BooleanSolver:
         fastest = "kissat" if constraints.single_bit is None else "cadical153"
@@ -63,6 +66,10 @@ class Climb:
     def settled(self) -> bool:
         return self.impossible or (self.best is not None and self.best.weight == self.lower)
 
+    @property
+    def by_tree(self) -> bool:
+        return self.context.tree and self.injective and self.constraints == UNCONSTRAINED
+
     def recall(self) -> None:
         store = None if self.context.named_solver else self.context.session.store
         found = store.get(self.question, self.window) if store else None
@@ -87,8 +94,7 @@ class Climb:
             self._check_against_bounds(self.best)
         floor = self._floors()[0, len(self.window)]
         if floor > self.lower and not self.impossible:
-            self._prove(floor, "sum of the bounds on disjoint windows of rounds")
-            self.proof = replace(self.proof, solver=None, version=None)
+            self._prove(floor, Proof(method="sum of the bounds on disjoint windows of rounds"))
 
     def offer(self, states: Sequence[int]) -> Trail:
         """Re-check a trail from any source, and keep it if it is the lightest so far."""
@@ -113,7 +119,7 @@ class Climb:
 
     def find_any(self) -> None:
         session = self.context.session
-        session.activity = f"{self._label()}: looking for any trail"
+        session.activity = f"{self.label}: looking for any trail"
         states = session.pool.call(Solve(self._model(), self.solver, session.seed))
         if states is not None:
             self.offer(states)
@@ -148,7 +154,7 @@ class Climb:
 
         The ones below it cost a fraction as much, and leave a bound if the search is stopped.
         """
-        step = max(4, self.lower.floor() // 4)
+        step = max(4, self.lower.floor() // (8 if self.by_tree else 4))
         tops = self.tops(ceiling)
         if not tops:
             return Weight.of(self.lower.floor() + step)
@@ -157,24 +163,22 @@ class Climb:
         return Weight.of(top.floor() - rungs * step) if rungs > 0 else top
 
     def _decide(self, limit: Weight) -> None:
-        session, solver = self.context.session, self.solver
-        floors = self._floors()
-        models = cases(self.window, self.constraints, limit, floors, injective=self.injective)
-        question = f"{self._label()}: is any trail lighter than {limit.number():g}?"
-        session.activity, refuted = question, 0
-        with closing(session.pool.run(Solve(m, solver, session.seed) for m in models)) as answers:
-            for _, states, _ in answers:
-                if states is not None:
-                    if not self.offer(states).weight < limit:
-                        raise SolverError("a reported trail is too heavy; try another --solver")
-                    return
-                refuted += 1
-                session.activity = f"{question} ({refuted} of {len(models)} cases refuted)"
-        self._prove(limit, f"any lighter trail is refuted, in {refuted} cases by weight")
+        session = self.context.session
+        session.activity = f"{self.label}: is any trail lighter than {limit.number():g}?"
+        query = Query(
+            self.window, self.question, self.constraints, limit, self._floors(), self.injective
+        )
+        decider: Decider = ByTree() if self.by_tree else BySat(self.solver)
+        answer = decider(query, session)
+        if isinstance(answer, Proof):
+            self._prove(limit, answer)
+        elif not self.offer(answer).weight < limit:
+            raise SolverError("a reported trail is too heavy; try another --solver")
+        self.remember()
 
     def _sweep(self, state: int, solver: PySat, ceiling: Weight | None) -> None:
         session = self.context.session
-        session.activity = f"{self._label()}: trying each single bit in state {state}"
+        session.activity = f"{self.label}: trying each single bit in state {state}"
         # Counters grow with the square of their limit, so it is raised in strides.
         stride = Weight.of(self.lower.floor() + max(32, self.lower.floor() // 4))
         top = min([stride, *self.tops(ceiling)])
@@ -198,7 +202,8 @@ class Climb:
                     raise SolverError("the model and the primitive disagree; report this bug")
                 refuted[task] = message
                 if (lower := min(refuted.values())) > self.lower:
-                    self._prove(lower, f"any lighter trail is refuted, in {len(bits)} cases by bit")
+                    method = f"any lighter trail is refuted, in {len(bits)} cases by bit"
+                    self._prove(lower, session.proof(method, solver))
                 if self.settled:
                     return
 
@@ -210,9 +215,9 @@ class Climb:
         words = StateWords.of(self.window.primitive)
         return TrailModel(words, transitions(self.window), self.constraints)
 
-    def _prove(self, lower: Weight, method: str) -> None:
+    def _prove(self, lower: Weight, proof: Proof) -> None:
         keys = tuple(sorted({climb.question.key for climb in self._helpers.values()}))
-        self.proof = self.context.session.proof(method, self.solver, keys)
+        self.proof = replace(proof, relies_on=keys)
         self.lower = lower
         if self.best:
             self._check_against_bounds(self.best)
@@ -228,5 +233,6 @@ class Climb:
                     store.void(climb.question.key)
                 raise contradiction(climb.question.key)
 
-    def _label(self) -> str:
+    @property
+    def label(self) -> str:
         return f"rounds {self.window.numbers[0]} to {self.window.numbers[-1]}"

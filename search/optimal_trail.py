@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 
 from trailsmith.circuit.primitive import Window
-from trailsmith.circuit.tracing import trace
+from trailsmith.circuit.tracing import shapes
 from trailsmith.errors import TrailsmithError
 from trailsmith.models.differential.constraints import UNCONSTRAINED, Constraints
 from trailsmith.models.differential.trail_model import Span
 from trailsmith.models.differential.transitions import transitions
 from trailsmith.models.differential.weight import Weight
+from trailsmith.search.beam import Beam
 from trailsmith.search.climb import Climb, Context
 from trailsmith.search.injectivity import injective
 from trailsmith.search.result import Result
@@ -20,6 +22,8 @@ from trailsmith.search.session import Bounds
 
 QUICK_SECONDS = 5.0
 """For steps that only help: bounds on short windows, and a first trail of any weight."""
+BEAMS = ((128, 7), (2048, 10), (16384, 10))
+"""Widths, each with the fewest rounds that it is worth. The tree finds shorter trails sooner."""
 
 
 def optimal_trail(
@@ -39,7 +43,7 @@ class _Search:
         self.ceiling = None if max_weight is None else Weight.of(math.floor(max_weight) + 1)
         self.main = Climb(window, constraints, context)
         self.is_free = constraints == UNCONSTRAINED
-        circuits = [circuit.without_constants() for circuit in trace(window)]
+        circuits = shapes(window)
         self.shapes = [circuits.index(circuit) for circuit in circuits]
         # Windows of the same rounds, constants aside, share one climb.
         self.windows: dict[tuple[int, ...], Climb] = {}
@@ -144,10 +148,30 @@ class _Search:
         rounds = len(climb.window)
         if rounds < 4 or climb.settled:
             return
+        if climb.by_tree:
+            self._try_beams(climb)
+            return
         sparse = Climb(climb.window, Constraints(single_bit=(rounds - 1) // 2), self.context)
         sparse.on_trail = climb.offer
         self._inform(sparse, span)
         sparse.run(min(climb.tops(self.ceiling), default=None))
+
+    def _try_beams(self, climb: Climb) -> None:
+        """A wider beam is tried only while the last one paid, and the window is long enough."""
+        rounds, middle = len(climb.window), len(climb.window) // 2
+        for width, shortest in BEAMS:
+            if rounds < shortest:
+                return
+            self.session.activity = f"{climb.label}: a beam search of width {width}"
+            before, pivots = climb.best, range(middle - 1 - (rounds > 9), middle + 1 + (rounds > 9))
+            beams = [Beam(shapes(climb.window), pivot, width) for pivot in pivots]
+            with closing(self.session.pool.run(beams)) as answers:
+                for _, states, _ in answers:
+                    if states is not None:
+                        climb.offer(states)
+            if climb.best is before:
+                return
+            climb.remember()
 
     def _extend(self, prefix: Sequence[int]) -> None:
         """Finish a trail greedily, so that even a search cut short has an upper bound."""

@@ -17,7 +17,7 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from trailsmith.errors import SolverError
 
@@ -33,6 +33,21 @@ _START = (
 )
 # Its standard input closes when this process dies, even by SIGKILL.
 _WATCHDOG = 'read line; command -p rm -rf "$0"; kill -s KILL 0'
+
+
+class Refilled(Generic[T]):
+    """Tasks from `draw`, which may have none now and more once a running task has ended."""
+
+    def __init__(self, draw: Callable[[], T | None]) -> None:
+        self._draw = draw
+
+    def __iter__(self) -> Refilled[T]:
+        return self
+
+    def __next__(self) -> T:
+        if (task := self._draw()) is None:
+            raise StopIteration
+        return task
 
 
 class _Worker:

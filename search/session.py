@@ -11,8 +11,9 @@ from functools import partial
 from typing import Any, TypeVar
 
 from trailsmith.errors import InputError
+from trailsmith.search.journal import Journal
 from trailsmith.search.pool import Pool
-from trailsmith.search.result import Proof, Record, software_versions
+from trailsmith.search.result import Proof, Question, Record, software_versions
 from trailsmith.search.store import Store
 from trailsmith.solvers.backends import Solver
 from trailsmith.system import checked_seed, job_count
@@ -64,6 +65,7 @@ class Session:
         self._started = time.monotonic()
         self._deadline = self._started + (time_limit or math.inf)
         self._versions: dict[str, str] = {}
+        self._journals: list[Journal] = []
 
     def conclude(self, work: Callable[[], None], result: Callable[[], R]) -> R:
         """Do `work` until it ends, time is up or Ctrl-C is pressed; then give `result`."""
@@ -76,7 +78,18 @@ class Session:
             pass
         except KeyboardInterrupt:
             raise Interrupted(result()) from None
+        else:
+            final = result()
+            for journal in self._journals:
+                journal.discard()
+            return final
         return result()
+
+    def journal(self, question: Question, **split: object) -> Journal:
+        """For the cases that `split` describes. It is kept until the whole search has ended."""
+        folder = self.store.journals if self.store else None
+        self._journals.append(Journal(folder, {"question": question.key, **split}))
+        return self._journals[-1]
 
     @contextmanager
     def at_most(self, seconds: float) -> Iterator[None]:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from trailsmith.circuit.primitive import Window
 from trailsmith.errors import InputError, SolverError, TrailsmithError
+from trailsmith.search import journal
 from trailsmith.search.evidence import confirm
 from trailsmith.search.result import FORMAT_VERSION, Question, Result, status_of
 from trailsmith.system import write_atomically
@@ -28,6 +29,10 @@ class Store:
 
         root = os.environ.get("TRAILSMITH_CACHE") or user_cache_path("trailsmith")
         return Store(Path(root, f"results-v{FORMAT_VERSION}"))
+
+    @property
+    def journals(self) -> Path:
+        return self.folder.with_name(f"journals-v{journal.FORMAT_VERSION}")
 
     def get(self, question: Question, window: Window) -> Result | None:
         """The entry, if there is one and its witness still checks."""

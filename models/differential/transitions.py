@@ -14,7 +14,7 @@ from trailsmith.models.differential.tables import DifferenceTable, difference_ta
 from trailsmith.models.differential.weight import ZERO, Weight
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Transitions:
     linear: tuple[int, ...]
     """For each output bit, the input bits that reach it around the components."""
@@ -61,7 +61,7 @@ def _apply(rows: tuple[int, ...], vector: int) -> int:
 
 
 @lru_cache(maxsize=256)
-def _derive(circuit: Circuit) -> Transitions:
+def transitions_of(circuit: Circuit) -> Transitions:
     return Transitions(
         linear=tuple(map(circuit.inputs_in, circuit.outputs)),
         parts=tuple(
@@ -73,4 +73,4 @@ def _derive(circuit: Circuit) -> Transitions:
 
 def transitions(window: Window) -> tuple[Transitions, ...]:
     """One for each round. Rounds that differ only in their added constant share one object."""
-    return tuple(_derive(circuit.without_constants()) for circuit in trace(window))
+    return tuple(transitions_of(circuit.without_constants()) for circuit in trace(window))

@@ -54,7 +54,7 @@ def trail(
     # An outside program could be anything, so later runs must not inherit its word.
     store = Store.cache() if cache and not isinstance(named, SmtProgram) else None
     session = Session(time_limit=time_limit, jobs=jobs, seed=seed, store=store, progress=progress)
-    context = Context(session, named)
+    context = Context(session, named, tree=named is None)
     return delivered(Result, lambda: optimal_trail(window, constraints, cap, context))
 
 

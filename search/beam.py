@@ -1,0 +1,208 @@
+"""Beam search for light trails through quadratic rounds, of any length.
+
+It only supplies witnesses, which are re-checked; no bound depends on it. A trail grows outwards from
+one sparse state, one site at a time, and only the most promising partial trails are kept.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache, reduce
+from operator import or_, xor
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trailsmith.circuit.gf2 import ones
+from trailsmith.circuit.tracing import Circuit
+from trailsmith.models.differential.parity_graph import Round, elimination, sites_of
+from trailsmith.models.differential.transitions import transitions_of
+
+CORE_ROUNDS = 4
+"""How far, each way, sparse states are followed before the best of them is chosen."""
+
+States = NDArray[np.uint8]
+"""A state in each row: the index of each site's difference."""
+Scores = NDArray[np.int32]
+
+
+@dataclass(frozen=True)
+class Beam:
+    """The lightest trail found whose state `pivot` has one active site."""
+
+    circuits: tuple[Circuit, ...]
+    pivot: int
+    width: int
+
+    def __call__(self, report: object) -> tuple[int, ...] | None:
+        steps = [transitions_of(circuit) for circuit in self.circuits]
+        rounds, pivot = [sites_of(step) for step in steps], self.pivot
+        singles = [(u, v) for u, site in enumerate(rounds[pivot].sites) for v in range(1, len(site))]
+        starts = np.zeros((len(singles), len(rounds[pivot].sites)), np.uint8)
+        starts[range(len(singles)), [u for u, _ in singles]] = [v for _, v in singles]
+        later, earlier = rounds[pivot:], rounds[pivot::-1]
+        # Forwards is the narrower way, so it picks the candidates.
+        ahead = _grow(later[:CORE_ROUNDS], starts, _weigh(later[0], starts), self.width, True)
+        if ahead is None:
+            return None
+        _, best = np.unique(ahead[0][0], axis=0, return_index=True)
+        core = _grow(earlier[: CORE_ROUNDS + 1], ahead[0][0][best], ahead[1][best], self.width, False)
+        if core is None:
+            return None
+        start, nothing = core[0][0][:1], np.zeros(1, np.int32)
+        before = _grow(earlier, start, nothing, self.width, False)
+        after = _grow(later, start, nothing, self.width, True)
+        if before is None or after is None:
+            return None
+        rows = [states[0] for states in (*before[0][:0:-1], *after[0])]
+        trail = [_state(this, row) for this, row in zip(rounds, rows, strict=True)]
+        return (*trail, steps[-1].likeliest(trail[-1]))
+
+
+def _grow(
+    rounds: Sequence[Round], states: States, scores: Scores, width: int, forwards: bool
+) -> tuple[list[States], Scores] | None:
+    """The states of each round along the trails that were kept, lightest first, and their weights."""
+    history = [states]
+    for known, new in zip(rounds, rounds[1:], strict=False):
+        step = _forwards if forwards else _backwards
+        parents, states = step(known, new, states, scores, width)
+        if not len(states):
+            return None
+        scores = scores[parents] + _weigh(new, states)
+        # Of the trails that have reached one state, only the lightest matters.
+        order = np.argsort(scores, stable=True)
+        _, first = np.unique(states[order].view(f"V{states.shape[1]}"), return_index=True)
+        kept = order[np.sort(first)]
+        states, scores = states[kept], scores[kept]
+        history = [*(earlier[parents[kept]] for earlier in history), states]
+    return history, scores
+
+
+@dataclass(frozen=True)
+class _Moves:
+    """A site's every difference with every choice of options, and the next sites that they reach."""
+
+    site: int
+    values: NDArray[np.uint8]
+    targets: NDArray[np.intp]
+    effects: States
+    settled: NDArray[np.uint8]
+    """For each target, the bits that no later site changes."""
+
+
+@lru_cache(maxsize=16)
+def _moves(this: Round, following: Round) -> list[_Moves]:
+    homes = [(u, 1 << i) for u, site in enumerate(following.sites) for i in range(_bits(site))]
+    order = elimination(this, following)
+    owner, moves = dict(order.checks), []
+    settled = np.zeros(len(following.sites), np.uint8)
+    for index in (index for block in order.blocks for index in block):
+        outputs = [
+            (value, following.coordinates(reduce(xor, (d.options[i] for i in ones(picks)), d.offset)))
+            for value, d in enumerate(this.sites[index])
+            for picks in range(1 << len(d.options))
+        ]
+        reach = list(ones(reduce(or_, (output for _, output in outputs))))
+        targets = sorted({homes[check][0] for check in reach})
+        effects = np.zeros((len(outputs), len(targets)), np.uint8)
+        for check in reach:
+            target, bit = homes[check]
+            effects[[bool(o >> check & 1) for _, o in outputs], targets.index(target)] |= bit
+            settled[target] |= bit * (owner[check] == index)
+        values = np.array([value for value, _ in outputs], np.uint8)
+        moves.append(_Moves(index, values, np.array(targets, np.intp), effects, settled[targets]))
+    return moves
+
+
+def _forwards(
+    this: Round, following: Round, states: States, scores: Scores, width: int
+) -> tuple[NDArray[np.intp], States]:
+    """Every active site starts on its first output; then each in turn tries the others."""
+    moves, promise = _moves(this, following), _promise(following)
+    parents = np.arange(len(states))
+    grown = np.zeros((len(states), len(following.sites)), np.uint8)
+    for move in moves:
+        grown[:, move.targets] ^= move.effects[np.searchsorted(move.values, states[:, move.site])]
+    hopes = 4 * scores + promise[np.arange(grown.shape[1]), grown].sum(axis=1)
+    for move in moves:
+        values = states[parents, move.site]
+        if not values.any():
+            continue
+        rows, choices = np.nonzero(values[:, None] == move.values)
+        old = grown[:, move.targets][rows]
+        new = old ^ move.effects[choices] ^ move.effects[np.searchsorted(move.values, values)][rows]
+        ranks = hopes[rows] + (promise[move.targets, new] - promise[move.targets, old]).sum(axis=1)
+        kept = _best(ranks, width)
+        parents, grown, hopes = parents[rows[kept]], grown[rows[kept]], ranks[kept]
+        grown[:, move.targets] = new[kept]
+    return parents, grown
+
+
+def _backwards(
+    following: Round, this: Round, states: States, scores: Scores, width: int
+) -> tuple[NDArray[np.intp], States]:
+    """Each site in turn must cancel the bits that it is the last to reach."""
+    promise, sites = _promise(this), len(this.sites)
+    parents = np.arange(len(states))
+    # The new state, then what is still unexplained of the known one.
+    work = np.hstack([np.zeros((len(states), sites), np.uint8), states])
+    hopes = 4 * scores + _UNEXPLAINED * np.bitwise_count(states).sum(axis=1, dtype=np.int32)
+    for move in _moves(this, following):
+        old = work[:, sites + move.targets]
+        if not (old & move.settled).any():
+            continue
+        fits = _packed(old & move.settled)[:, None] == _packed(move.effects & move.settled)
+        rows, choices = np.nonzero(fits)
+        new = old[rows] ^ move.effects[choices]
+        change = np.bitwise_count(new).astype(np.int32) - np.bitwise_count(old)[rows]
+        ranks = hopes[rows] + promise[move.site, move.values[choices]]
+        ranks += _UNEXPLAINED * change.sum(axis=1)
+        kept = _best(ranks, width)
+        parents, work, hopes = parents[rows[kept]], work[rows[kept]], ranks[kept]
+        work[:, sites + move.targets], work[:, move.site] = new[kept], move.values[choices[kept]]
+    explained = ~work[:, sites:].any(axis=1)
+    return parents[explained], np.ascontiguousarray(work[explained, :sites])
+
+
+_UNEXPLAINED = 10
+"""What a bit that still needs a cause is expected to cost, in quarters of a weight."""
+
+
+@lru_cache(maxsize=16)
+def _weights(this: Round) -> Scores:
+    table = np.zeros((len(this.sites), max(map(len, this.sites))), np.int32)
+    for row, site in zip(table, this.sites, strict=True):
+        row[: len(site)] = [len(difference.options) for difference in site]
+    return table
+
+
+def _promise(this: Round) -> Scores:
+    """In quarters of a weight: a difference's own, and more for each bit, which later rounds pay."""
+    table = _weights(this)
+    promise: Scores = 6 * table + 2 * np.bitwise_count(np.arange(table.shape[1]))
+    return promise
+
+
+def _weigh(this: Round, states: States) -> Scores:
+    weights: Scores = _weights(this)[np.arange(states.shape[1]), states].sum(axis=1, dtype=np.int32)
+    return weights
+
+
+def _best(ranks: Scores, width: int) -> NDArray[np.intp]:
+    return np.argpartition(ranks, width)[:width] if len(ranks) > width else np.arange(len(ranks))
+
+
+def _packed(rows: States) -> NDArray[np.int64]:
+    """A number for each row. Should two rows clash, the trail fails its last check."""
+    packed: NDArray[np.int64] = rows @ 37 ** np.arange(rows.shape[1])
+    return packed
+
+
+def _bits(site: Sequence[object]) -> int:
+    return len(site).bit_length() - 1
+
+
+def _state(this: Round, row: States) -> int:
+    return reduce(xor, (site[value].before for site, value in zip(this.sites, row, strict=True)))

@@ -1,0 +1,151 @@
+"""Two ways to answer "is any trail lighter than this?", each in cases that go to a journal."""
+
+from __future__ import annotations
+
+import json
+from collections import deque
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import asdict, dataclass
+from typing import Protocol
+
+from trailsmith.circuit.primitive import Window
+from trailsmith.circuit.symmetry import symmetries
+from trailsmith.circuit.tracing import shapes
+from trailsmith.models.differential.constraints import Constraints
+from trailsmith.models.differential.transitions import transitions
+from trailsmith.models.differential.weight import ZERO, Weight
+from trailsmith.search import tree
+from trailsmith.search.cases import Floors, cases, describe_case
+from trailsmith.search.pool import Refilled
+from trailsmith.search.profiles import profiles
+from trailsmith.search.result import Proof, Question
+from trailsmith.search.session import Session
+from trailsmith.search.tasks import Solve
+from trailsmith.solvers.backends import BooleanSolver
+
+FIRST_BUDGET, LAST_BUDGET = 50_000, 5_000_000
+"""Nodes that one task may bound. Small tasks fill idle cores soon; large ones keep journals short."""
+
+
+@dataclass(frozen=True)
+class Query:
+    window: Window
+    question: Question
+    constraints: Constraints
+    limit: Weight
+    floors: Floors
+    injective: bool
+
+
+class Decider(Protocol):
+    def __call__(self, query: Query, session: Session) -> tuple[int, ...] | Proof:
+        """A lighter trail, or how it was proven that there is none."""
+
+
+@dataclass(frozen=True)
+class BySat:
+    solver: BooleanSolver
+
+    def __call__(self, query: Query, session: Session) -> tuple[int, ...] | Proof:
+        models = cases(
+            query.window, query.constraints, query.limit, query.floors, injective=query.injective
+        )
+        proof = session.proof(
+            f"any lighter trail is refuted, in {len(models)} cases by weight", self.solver
+        )
+        split = [describe_case(model) for model in models]
+        journal = session.journal(query.question, solver=[proof.solver, proof.version], cases=split)
+        names = {id(model): str(index) for index, model in enumerate(models)}
+        tasks = (Solve(model, self.solver, session.seed) for model in models)
+        asking = session.activity
+
+        def needed(task: Solve) -> bool:
+            refuted = journal.outcomes()
+            session.activity = f"{asking} ({len(refuted)} of {len(models)} cases refuted)"
+            return names[id(task.model)] not in refuted
+
+        with closing(session.pool.run(tasks, needed)) as answers:
+            for task, states, _ in answers:
+                if states is not None:
+                    return tuple(states)
+                journal.record(names[id(task.model)], "refuted")
+        return proof
+
+
+@dataclass(frozen=True)
+class Branch:
+    """Part of one case's tree."""
+
+    tree: tree.Tree
+    case: int
+    interval: tree.Interval = ((), ())
+    budget: int = FIRST_BUDGET
+
+    def __call__(self, report: object) -> tree.Outcome:
+        return self.tree.search(self.interval, self.budget)
+
+    @property
+    def name(self) -> str:
+        return json.dumps([self.case, *self.interval], separators=(",", ":"))
+
+    def parts(self, rest: tuple[tree.Interval, ...]) -> Iterator[Branch]:
+        budget = min(LAST_BUDGET, self.budget * 3 // 2)
+        for start, stop in rest:
+            yield Branch(self.tree, self.case, (tuple(start), tuple(stop)), budget)
+
+
+class ByTree:
+    """For unconstrained trails through injective, quadratic rounds."""
+
+    def __call__(self, query: Query, session: Session) -> tuple[int, ...] | Proof:
+        trees = trees_for(query.window, query.limit, query.floors)
+        split = [[each.start, each.inequalities] for each in trees]
+        group = [asdict(symmetry) for symmetry in symmetries(query.window)]
+        journal = session.journal(query.question, tree=tree.VERSION, symmetries=group, cases=split)
+        waiting = deque(Branch(each, case) for case, each in enumerate(trees))
+        asking, nodes = session.activity, 0
+        lighter: list[tuple[int, ...]] = []
+
+        def finish(branch: Branch) -> None:
+            nonlocal nodes
+            outcome = journal.outcomes()[branch.name]
+            nodes += outcome["nodes"]
+            waiting.extend(branch.parts(outcome["rest"]))
+            session.activity = f"{asking} ({nodes:,} nodes searched, {len(waiting)} branches wait)"
+
+        def unsearched() -> Branch | None:
+            while waiting and not lighter:
+                if (branch := waiting.popleft()).name not in journal.outcomes():
+                    return branch
+                finish(branch)
+            return None
+
+        def needed(branch: Branch) -> bool:
+            # A small branch ends sooner than a killed worker would be replaced.
+            return not lighter or branch.budget < 10 * FIRST_BUDGET
+
+        with closing(session.pool.run(Refilled(unsearched), needed)) as answers:
+            for branch, outcome, _ in answers:
+                lighter += outcome.trails
+                if not outcome.trails:
+                    journal.record(branch.name, {"nodes": outcome.work, "rest": outcome.rest})
+                    finish(branch)
+        for states in lighter:
+            return (*states, transitions(query.window)[-1].likeliest(states[-1]))
+        method = f"any lighter trail is refuted by tree search, in {len(trees)} cases by weight"
+        return Proof(method=f"{method} and {nodes} nodes", solver="tree", version=str(tree.VERSION))
+
+
+def trees_for(
+    window: Window, limit: Weight, floors: Floors, *, list_all: bool = False
+) -> list[tree.Tree]:
+    """Every trail lighter than `limit` is in one of these. A list keeps symmetric trails apart."""
+    circuits = shapes(window)
+    group = () if list_all else tuple(symmetries(window))
+    heaviest = -(ZERO - limit).floor() - 1
+    whole = {span: floor.floor() for span, floor in floors.items() if floor > ZERO}
+    return [
+        tree.Tree(circuits, group, p.start, p.inequalities, list_all)
+        for p in profiles(len(window), heaviest, whole)
+    ]

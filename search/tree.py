@@ -1,0 +1,120 @@
+"""The native tree search, as a worker runs it: one interval of one case's tree at a time."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+
+from trailsmith.circuit.symmetry import Symmetry
+from trailsmith.circuit.tracing import Circuit
+from trailsmith.errors import SolverError
+from trailsmith.models.differential.parity_graph import sites_of
+from trailsmith.models.differential.transitions import transitions_of
+from trailsmith.solvers.combinations import Inequality
+from trailsmith.search.profiles import LANES
+from trailsmith.search.tree_graph import graph_of
+from trailsmith.system import load_library
+
+VERSION = 1
+"""Raise it when the branches or their order change: a journal names nodes by their place."""
+MAX_CUTS = 3
+
+Path = tuple[int, ...]
+"""A node: the index of the child taken at each depth."""
+Interval = tuple[Path, Path]
+"""From the first node, up to but without the second. Empty paths are the tree's two ends."""
+_Found = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.POINTER(ctypes.c_uint8))
+_ARRAYS = "sites differences options flips checks seeds first_site factors limits from_ until"
+_COUNTS = "rounds site_count check_count seed_count start_round list_all"
+
+
+class _Job(ctypes.Structure):
+    _fields_ = (
+        *((name, ctypes.c_void_p) for name in f"{_ARRAYS} path cuts".split()),
+        ("found", _Found),
+        ("budget", ctypes.c_int64),
+        ("work", ctypes.c_int64),
+        *((name, ctypes.c_int32) for name in _COUNTS.split()),
+        *((f"{name}_length", ctypes.c_int32) for name in ("from", "until", "path")),
+    )
+
+
+@dataclass(frozen=True)
+class Outcome:
+    trails: tuple[tuple[int, ...], ...]
+    """The state before each round."""
+    rest: tuple[Interval, ...]
+    """What the budget did not reach."""
+    work: int
+    """How many nodes were bounded."""
+
+
+@dataclass(frozen=True)
+class Tree:
+    """The trails whose round weights satisfy `inequalities`, grown from round `start`.
+
+    With `list_all` it gives every one, up to the symmetries; some twice. Otherwise it stops at the
+    first, and may pass over a trail, but never the best of all trails through these rounds.
+    """
+
+    circuits: tuple[Circuit, ...]
+    symmetries: tuple[Symmetry, ...]
+    start: int
+    inequalities: tuple[Inequality, ...]
+    list_all: bool = False
+
+    def search(self, interval: Interval, budget: int) -> Outcome:
+        library = _library()
+        rounds = tuple(sites_of(transitions_of(circuit)) for circuit in self.circuits)
+        graph = graph_of(rounds, self.symmetries)
+        # Defects are mended in the order of their numbers: forwards to the end, then backwards.
+        layers = graph.checks[:, 0]
+        order = np.argsort(np.where(layers > self.start, layers, 2 * len(rounds) - layers), stable=True)
+        lanes = np.resize([(*f, limit) for f, limit in self.inequalities], (LANES, len(rounds) + 1))
+        seeds = [(u, u == orbit[0]) for orbit in graph.orbits[self.start] for u in orbit]
+        depths = np.zeros((2, 2 * len(graph.sites) + len(graph.options) + 2), np.int32)
+        arrays = [
+            *(graph.sites, graph.differences, graph.options),
+            np.argsort(order).astype(np.int32)[graph.flips],
+            graph.checks[order],
+            np.array(seeds, np.int32),
+            graph.first_site,
+            np.ascontiguousarray(lanes.T[:-1], np.int16),
+            np.ascontiguousarray(lanes.T[-1], np.int16),
+            *(np.array(end, np.int32) for end in interval),
+            *depths,
+        ]
+        chosen: list[bytes] = []
+
+        def found(values: Sequence[int]) -> bool:
+            chosen.append(ctypes.string_at(values, len(graph.sites)))  # type: ignore[arg-type]
+            return not self.list_all
+
+        counts = len(rounds), len(graph.sites), len(graph.checks), len(seeds)
+        job = _Job(
+            *(array.ctypes.data for array in arrays), _Found(found), budget, 0,
+            *counts, self.start, self.list_all, *map(len, interval), 0,
+        )  # fmt: skip
+        if library.search_tree(ctypes.byref(job)):
+            raise SolverError("the tree search ran out of memory; free some, or use --method sat")
+        path, cuts = depths[:, : job.path_length].tolist()
+        trails = tuple(tuple(graph.states(np.frombuffer(c, np.uint8))) for c in chosen)
+        return Outcome(trails, _rest(tuple(path), cuts, interval[1]), job.work)
+
+
+@cache
+def _library() -> ctypes.CDLL:
+    """Both builds search the same nodes, so machines may share a journal."""
+    portable = load_library(__package__, "tree")
+    return load_library(__package__, "tree_avx2") if portable.has_avx2() else portable
+
+
+def _rest(path: Path, cuts: Sequence[int], until: Path) -> tuple[Interval, ...]:
+    """From `path` on, cut where the largest branches begin."""
+    starts = [(*path[:depth], path[depth] + 1) for depth, cut in enumerate(cuts) if cut]
+    return tuple(pairwise([path, *reversed(starts[:MAX_CUTS]), until])) if path else ()
