@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from trailsmith.circuit.gf2 import vector_of
 from trailsmith.circuit.primitive import Window
@@ -54,13 +53,6 @@ def cases(
         case((start + stop) // 2 if injective else 0, leaders, caps)
         for (start, stop), caps in ((tail, light_tail), (head, light_head))
     ]
-
-
-def describe_case(model: TrailModel) -> dict[str, Any]:
-    """What `cases` added to the question, as JSON. A limit is 2 to the power of the weight."""
-    state, bits = model.constraints.nonzero[-1]
-    limits = [[*span, str(limit.one_in)] for span, limit in sorted(model.limits.items())]
-    return {"state": state, "bits": f"{bits:x}", "limits": limits}
 
 
 def leading_bits(window: Window, constraints: Constraints) -> list[int]:

@@ -16,6 +16,7 @@ from trailsmith.models.differential.transitions import transitions
 from trailsmith.models.differential.weight import ZERO, Weight
 from trailsmith.models.state_words import StateWords
 from trailsmith.search.cases import closure, leading_bits, matsui_limits
+from trailsmith.search.certify import Certifier
 from trailsmith.search.constraint_text import describe
 from trailsmith.search.deciders import BySat, ByTree, Decider, Query
 from trailsmith.search.evidence import Trail, trail_states
@@ -37,9 +38,11 @@ class Context:
 
     session: Session
     named_solver: BooleanSolver | None = None
-    """Once a user names one, it does all the work, so nothing is read from the cache."""
     tree: bool = False
     """Whether the tree search takes the questions that it can."""
+    reuse: bool = True
+    """Not if a user chose the solver or the method, or wants proofs: that must do all the work."""
+    certifier: Certifier | None = None
 
     def solver(self, constraints: Constraints = UNCONSTRAINED) -> BooleanSolver:
         fastest = "kissat" if constraints.single_bit is None else "cadical153"
@@ -71,7 +74,7 @@ class Climb:
         return self.context.tree and self.injective and self.constraints == UNCONSTRAINED
 
     def recall(self) -> None:
-        store = None if self.context.named_solver else self.context.session.store
+        store = self.context.session.store if self.context.reuse else None
         found = store.get(self.question, self.window) if store else None
         if found is None or found.proof is None:
             return
@@ -109,10 +112,14 @@ class Climb:
         """Until the optimum is proven, or is proven to be at least `ceiling`."""
         heaviest = sum((step.heaviest() for step in transitions(self.window)), ZERO)
         state = self.constraints.single_bit
+
+        def sweeps(solver: PySat) -> bool:
+            return solver.incremental and not self.context.certifier  # assumptions leave no proof
+
         while not self.settled and (ceiling is None or self.lower < ceiling):
             if self.best is None and self.lower >= min(heaviest, BLIND_CLIMB_LIMIT):
                 self.find_any()
-            elif state is not None and isinstance(self.solver, PySat) and self.solver.incremental:
+            elif state is not None and isinstance(self.solver, PySat) and sweeps(self.solver):
                 self._sweep(state, self.solver, ceiling)
             else:
                 self._decide(self._next_limit(ceiling))
@@ -126,6 +133,8 @@ class Climb:
         elif self.best is not None:
             raise SolverError("the solver denies a trail that exists; try another --solver")
         else:
+            if self.context.certifier:
+                self.context.certifier.certify_impossible(self.window, self.constraints, session)
             self.proof = session.proof("refuted with no limit on the weight", self.solver)
             self.impossible = True
 
@@ -168,7 +177,7 @@ class Climb:
         query = Query(
             self.window, self.question, self.constraints, limit, self._floors(), self.injective
         )
-        decider: Decider = ByTree() if self.by_tree else BySat(self.solver)
+        decider: Decider = ByTree() if self.by_tree else self.context.certifier or BySat(self.solver)
         answer = decider(query, session)
         if isinstance(answer, Proof):
             self._prove(limit, answer)
@@ -204,6 +213,7 @@ class Climb:
                 if (lower := min(refuted.values())) > self.lower:
                     method = f"any lighter trail is refuted, in {len(bits)} cases by bit"
                     self._prove(lower, session.proof(method, solver))
+                    self.remember()
                 if self.settled:
                     return
 

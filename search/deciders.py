@@ -16,7 +16,8 @@ from trailsmith.models.differential.constraints import Constraints
 from trailsmith.models.differential.transitions import transitions
 from trailsmith.models.differential.weight import ZERO, Weight
 from trailsmith.search import tree
-from trailsmith.search.cases import Floors, cases, describe_case
+from trailsmith.search.cases import Floors, cases
+from trailsmith.search.certificate import Case
 from trailsmith.search.pool import Refilled
 from trailsmith.search.profiles import profiles
 from trailsmith.search.result import Proof, Question
@@ -54,7 +55,7 @@ class BySat:
         proof = session.proof(
             f"any lighter trail is refuted, in {len(models)} cases by weight", self.solver
         )
-        split = [describe_case(model) for model in models]
+        split = [asdict(Case.of(model)) for model in models]
         journal = session.journal(query.question, solver=[proof.solver, proof.version], cases=split)
         names = {id(model): str(index) for index, model in enumerate(models)}
         tasks = (Solve(model, self.solver, session.seed) for model in models)

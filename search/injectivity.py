@@ -13,9 +13,13 @@ from trailsmith.solvers.backends import BooleanSolver
 
 
 def injective(window: Window, solver: BooleanSolver, session: Session) -> bool:
+    tasks = [Solve(model, solver, session.seed) for _, model in vanishing_models(window)]
+    return all(states is None for _, states, _ in list(session.pool.run(tasks)))
+
+
+def vanishing_models(window: Window) -> list[tuple[Window, TrailModel]]:
     """One round's model is exact, so it is injective just when no difference can vanish in it."""
     vanishing = Constraints(fixed=((1, (1 << window.primitive.size) - 1, 0),))
-    distinct = {id(step): step for step in transitions(window)}.values()
-    models = [TrailModel(StateWords.of(window.primitive), (step,), vanishing) for step in distinct]
-    answers = list(session.pool.run(Solve(model, solver, session.seed) for model in models))
-    return all(states is None for _, states, _ in answers)
+    words, steps = StateWords.of(window.primitive), transitions(window)
+    firsts = sorted({steps.index(step) for step in steps})
+    return [(window.part(i, i + 1), TrailModel(words, (steps[i],), vanishing)) for i in firsts]

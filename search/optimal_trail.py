@@ -30,6 +30,8 @@ def optimal_trail(
     window: Window, constraints: Constraints, max_weight: float | None, context: Context
 ) -> Result:
     search = _Search(window, constraints, max_weight, context)
+    if context.certifier:
+        context.certifier.check_folder(search.main.question)
     context.session.bounds = search.bounds
     return context.session.conclude(search.run, search.result)
 
@@ -60,6 +62,8 @@ class _Search:
                 main.find_any()
         # Where a difference can vanish, later rounds are free, and no bound on them holds.
         if not main.impossible and injective(self.window, self.context.solver(), self.session):
+            if self.context.certifier:
+                self.context.certifier.certify_injective(self.window, self.session)
             self._recall_windows()
             with self.session.at_most(QUICK_SECONDS):
                 self._solve_windows(min(rounds - 1, (rounds + 1) // 2))
@@ -75,6 +79,10 @@ class _Search:
         return self.main.lower.number(), best.weight.number() if best else None
 
     def result(self) -> Result:
+        result, certifier = self._capped(), self.context.certifier
+        return certifier.sealed(result) if certifier else result
+
+    def _capped(self) -> Result:
         self.main.remember()
         if not self.is_free and self.main.best and self.session.store:
             # It is a trail without the constraints too, so it tests the bound stored for that.
@@ -151,7 +159,9 @@ class _Search:
         if climb.by_tree:
             self._try_beams(climb)
             return
-        sparse = Climb(climb.window, Constraints(single_bit=(rounds - 1) // 2), self.context)
+        # Only its trails are used, so it needs no proofs.
+        context = replace(self.context, certifier=None)
+        sparse = Climb(climb.window, Constraints(single_bit=(rounds - 1) // 2), context)
         sparse.on_trail = climb.offer
         self._inform(sparse, span)
         sparse.run(min(climb.tops(self.ceiling), default=None))

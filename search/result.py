@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from functools import cache
 from importlib.metadata import version
-from typing import Any, Literal, Self, cast
+from typing import Any, Literal, Self, TypeVar, cast
 
 from trailsmith.circuit.primitive import Window
 from trailsmith.circuit.tracing import fingerprint
@@ -20,6 +20,7 @@ FORMAT_VERSION = 1
 Kind = Literal["differential", "degree", "integral", "check"]
 Status = Literal["exact", "bounded", "none"]
 Number = int | float
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,21 +115,7 @@ class Record(Question):
 
     @classmethod
     def from_json(cls, text: str) -> Self:
-        from pydantic import ValidationError
-
-        found = json_object(text).get("format_version")
-        if found != FORMAT_VERSION:
-            raise InputError(
-                f"format_version is {found!r}, and this release reads {FORMAT_VERSION}; "
-                "give a file that trailsmith wrote, or upgrade trailsmith"
-            )
-        try:
-            record: Self = _reader(cast(Any, cls)).validate_json(text, strict=True)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            place = ".".join(map(str, problem["loc"]))
-            raise InputError(f"{place}: {problem['msg']}; write the file again") from None
-        return record
+        return read_versioned(cls, text, FORMAT_VERSION)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -166,6 +153,24 @@ class Verdict(Record):
 
 def status_of(lower: object, upper: object) -> Status:
     return "exact" if lower is not None and lower == upper else "bounded"
+
+
+def read_versioned(kind: type[T], text: str, version: int) -> T:
+    from pydantic import ValidationError
+
+    found = json_object(text).get("format_version")
+    if found != version:
+        raise InputError(
+            f"format_version is {found!r}, and this release reads {version}; "
+            "give a file that trailsmith wrote, or upgrade trailsmith"
+        )
+    try:
+        record: T = _reader(cast(Any, kind)).validate_json(text, strict=True)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"]))
+        raise InputError(f"{place}: {problem['msg']}; write the file again") from None
+    return record
 
 
 def json_object(text: str) -> dict[str, Any]:

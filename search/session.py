@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from trailsmith.errors import InputError
+from trailsmith.search.cluster import ClusterPool
 from trailsmith.search.journal import Journal
 from trailsmith.search.pool import Pool
 from trailsmith.search.result import Proof, Question, Record, software_versions
@@ -50,6 +51,7 @@ class Session:
         *,
         time_limit: float | None = None,
         jobs: int | None = None,
+        cluster: str | None = None,
         seed: int = 0,
         store: Store | None = None,
         progress: Callable[[Progress], None] | None = None,
@@ -59,6 +61,8 @@ class Session:
         self.seed = checked_seed(seed)
         self.store = store
         self.pool = Pool(job_count(jobs), self.tick)
+        if cluster is not None:
+            self.pool = ClusterPool(cluster, jobs and self.pool.jobs, self.tick)
         self.activity = "building the model"
         self.bounds: Callable[[], Bounds] = lambda: (None, None)
         self._progress = progress

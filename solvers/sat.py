@@ -33,11 +33,11 @@ class PySat:
     def solve(self, formula: Formula, seed: int) -> Assignment | None:
         return self.load(formula, seed).solve()
 
-    def load(self, formula: Formula, seed: int) -> Instance:
+    def load(self, formula: Formula, seed: int, *, with_proof: bool = False) -> Instance:
         clauses = formula.to_cnf().clauses
         if seed:  # PySAT's Kissat takes no options, so a seed acts through the order of clauses.
             random.Random(seed).shuffle(clauses)
-        instance = Instance(self, formula.words)
+        instance = Instance(self, formula.words, with_proof)
         for clause in clauses:
             instance.add(clause)
         return instance
@@ -46,11 +46,11 @@ class PySat:
 class Instance:
     """A solver with a formula in it. An incremental one keeps what it learns between calls."""
 
-    def __init__(self, backend: PySat, words: dict[str, list[int]]) -> None:
+    def __init__(self, backend: PySat, words: dict[str, list[int]], with_proof: bool) -> None:
         from pysat.solvers import Solver
 
         self._backend, self._words = backend, words
-        self._solver = Solver(name=ENGINES[backend.name])
+        self._solver = Solver(name=ENGINES[backend.name], with_proof=with_proof)
         self._refuted = self._used = False
 
     def add(self, clause: Sequence[int]) -> None:
@@ -58,6 +58,10 @@ class Instance:
             self._solver.add_clause(clause)
         else:
             self._refuted = True
+
+    def proof(self) -> str:
+        """In DRAT, once refuted. A solver leaves out the empty clause if propagation finds it."""
+        return "\n".join([*(self._solver.get_proof() or ()), "0", ""])
 
     def solve(self, assumptions: Sequence[int] = ()) -> Assignment | None:
         name = self._backend.name

@@ -60,3 +60,20 @@ def gimli_columns(columns, word_size, **settings):
 def three_way_and():
     """Bijective, with transitions of probability 3/4 and 1/4."""
     return Toy(lambda n, a, b, c, d: (b, c, d, a ^ (b & c & d)), 4, rounds=12)
+
+
+def quadratic_toy(seed):
+    """Bijective on six bits: one layer of gates, which may share inputs, between random mixings."""
+
+    def function(number, *state):
+        rng, state = random.Random(f"{seed} {number % 2}"), list(state)
+        for _ in range(rng.randrange(4)):
+            target, source = rng.sample(range(6), 2)
+            state[target] ^= state[source]
+        for target in range(rng.randrange(2, 5)):
+            left, right = (state[index] for index in rng.sample(range(target + 1, 6), 2))
+            state[target] ^= rng.choice([left & right, left | right])
+        rng.shuffle(state)
+        return state
+
+    return Toy(function, 6, rounds=9)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import ctypes
+import hashlib
 import os
 import sys
 import uuid
+from functools import cache
 from pathlib import Path
 
 from trailsmith.errors import SolverError, integer_in
@@ -21,6 +23,17 @@ def load_library(package: str, name: str) -> ctypes.CDLL:
     raise SolverError(f"the library {name} is not compiled; reinstall, or run make setup")
 
 
+@cache
+def code_fingerprint() -> str:
+    """Of the code that searches, so that machines can tell whether theirs is the same."""
+    digest = hashlib.sha256()
+    for folder in ("circuit", "models", "search", "solvers"):
+        home = Path(__file__).with_name(folder)
+        for path in sorted([*home.rglob("*.py"), *home.rglob("*.[ch]")]):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
 def job_count(jobs: int | None) -> int:
     """`jobs`, or by default the cores that this process may use."""
     if jobs is None:
@@ -33,12 +46,12 @@ def checked_seed(seed: int) -> int:
     return integer_in("seed", seed, 0, 2**31 - 1)
 
 
-def write_atomically(path: Path, text: str) -> None:
+def write_atomically(path: Path, content: str | bytes) -> None:
     """Readers see the old file or the new one, even after a crash or on a full disk."""
     temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        with temporary.open("w", encoding="utf-8") as file:
-            file.write(text)
+        with temporary.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(path)

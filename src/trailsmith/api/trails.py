@@ -12,13 +12,16 @@ from trailsmith.circuit.primitive import Primitive
 from trailsmith.errors import InputError
 from trailsmith.primitives import find
 from trailsmith.report.trail_file import TrailFile, read_trail, trail_in
+from trailsmith.search.certify import Certifier
 from trailsmith.search.climb import Context
 from trailsmith.search.constraint_text import read_constraints
+from trailsmith.search.methods import Method, uses_tree
 from trailsmith.search.optimal_trail import optimal_trail
 from trailsmith.search.pair import judge
 from trailsmith.search.result import Record
 from trailsmith.search.session import Session
 from trailsmith.search.store import Store
+from trailsmith.solvers import drat
 from trailsmith.solvers.backends import boolean_solver
 from trailsmith.solvers.smt import SmtProgram
 
@@ -35,9 +38,12 @@ def trail(
     max_weight: float | None = None,
     first_round: int | None = None,
     set: Settings = None,
+    method: Method = "auto",
+    certify: str | Path | None = None,
     solver: str | None = None,
     time_limit: float | None = None,
     jobs: int | None = None,
+    cluster: str | None = None,
     seed: int = 0,
     cache: bool = True,
     progress: ProgressCallback = None,
@@ -45,16 +51,21 @@ def trail(
     """Find the lightest differential trail under the constraints, and prove it the lightest.
 
     State 0 is the input. Past `time_limit` the result is `bounded`; Ctrl-C raises `Interrupted`.
+    `certify` names a folder for the formulas and proofs; `cluster` a Dask scheduler's address.
     """
     window = search_window(find(primitive, set), rounds, first_round)
     options = {"fix": fix, "zero": zero, "nonzero": nonzero, "single_bit_at": single_bit_at}
     constraints = read_constraints(window, options | {"iterative": iterative})
-    named = None if solver is None else boolean_solver(solver)
+    prover = None if certify is None else drat.prover(solver)
+    named = prover or (None if solver is None else boolean_solver(solver))
+    sat_because = "--certify" if prover else "--solver" if named else ""
+    tree = uses_tree(window, constraints, method, sat_because)
     cap = weight_cap(max_weight)
     # An outside program could be anything, so later runs must not inherit its word.
     store = Store.cache() if cache and not isinstance(named, SmtProgram) else None
-    session = Session(time_limit=time_limit, jobs=jobs, seed=seed, store=store, progress=progress)
-    context = Context(session, named, tree=named is None)
+    session = Session(time_limit=time_limit, jobs=jobs, cluster=cluster, seed=seed, store=store, progress=progress)
+    certifier = Certifier(Path(certify), prover) if prover and certify is not None else None
+    context = Context(session, named, tree, not named and method == "auto", certifier)
     return delivered(Result, lambda: optimal_trail(window, constraints, cap, context))
 
 

@@ -1,0 +1,87 @@
+"""The commands that search for a trail, check one, and verify a stored result."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import trailsmith
+from trailsmith.cli import options as o
+from trailsmith.cli.display import progress, searched, show
+
+
+def trail(
+    primitive: o.PrimitiveName,
+    rounds: o.Rounds,
+    fix: o.Fix = None,
+    zero: o.Zero = None,
+    nonzero: o.Nonzero = None,
+    single_bit_at: o.SingleBitAt = None,
+    iterative: o.Iterative = False,
+    max_weight: o.MaxWeight = None,
+    with_pair: Annotated[
+        bool, typer.Option("--with-pair", help="Only trails that a real pair follows.")
+    ] = False,
+    first_round: o.FirstRound = None,
+    settings: o.Set = None,
+    method: Annotated[
+        str, typer.Option("--method", metavar="NAME", help="tree, sat, or auto to choose.")
+    ] = "auto",
+    certify: Annotated[
+        Path | None,
+        typer.Option("--certify", metavar="FOLDER", help="Keep formulas and proofs, for verify."),
+    ] = None,
+    solver: o.BooleanSolver = None,
+    time_limit: o.TimeLimit = None,
+    jobs: o.Jobs = None,
+    cluster: o.Cluster = None,
+    seed: o.Seed = 0,
+    cache: o.Cache = True,
+    file: o.File = None,
+    as_json: o.Json = False,
+) -> None:
+    """Find the lightest differential trail, and prove it the lightest."""
+    options = o.variant(first_round, settings) | o.trail_constraints(fix, zero, nonzero)
+    options.update(rounds=rounds, single_bit_at=single_bit_at, iterative=iterative, cache=cache)
+    options.update(max_weight=max_weight, with_pair=with_pair, method=method, certify=certify)
+    options.update(solver=solver, time_limit=time_limit, jobs=jobs, cluster=cluster, seed=seed)
+    searched(lambda report: trailsmith.trail(primitive, progress=report, **options), as_json, file)
+
+
+def check(
+    primitive: o.PrimitiveName,
+    path: Annotated[Path, typer.Argument(metavar="FILE", help="Our JSON, or one state a line.")],
+    rounds: o.SomeRounds = None,
+    first_round: o.FirstRound = None,
+    settings: o.Set = None,
+    solver: o.BooleanSolver = None,
+    time_limit: o.TimeLimit = None,
+    jobs: o.Jobs = None,
+    seed: o.Seed = 0,
+    file: o.File = None,
+    as_json: o.Json = False,
+) -> None:
+    """Weigh a trail, and find a pair that follows it. Exit status 1 if there is none."""
+    options = o.variant(first_round, settings)
+    options.update(rounds=rounds, solver=solver, time_limit=time_limit, jobs=jobs, seed=seed)
+    verdict = searched(
+        lambda report: trailsmith.check(primitive, path, progress=report, **options), as_json, file
+    )
+    raise typer.Exit(int(verdict.pair == "none"))
+
+
+def verify(
+    path: Annotated[
+        Path, typer.Argument(metavar="PATH", help="A result's JSON, or the folder of --certify.")
+    ],
+    jobs: o.Jobs = None,
+    as_json: o.Json = False,
+) -> None:
+    """Re-check a stored result and its certificate. Exit status 1 if anything fails."""
+    with progress() as report:
+        outcome = trailsmith.verify(path, jobs=jobs, progress=report)
+    show(outcome, asdict(outcome), as_json)
+    raise typer.Exit(int(not outcome.valid))

@@ -1,0 +1,139 @@
+"""Answering a search's questions with a solver that leaves a proof, and keeping the proofs."""
+
+from __future__ import annotations
+
+import gzip
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from trailsmith.circuit.primitive import Window
+from trailsmith.errors import InputError, SolverError
+from trailsmith.models.differential.constraints import UNCONSTRAINED, Constraints
+from trailsmith.models.differential.trail_model import TrailModel
+from trailsmith.models.differential.weight import Weight
+from trailsmith.search.cases import cases
+from trailsmith.search.certificate import INDEX, RESULT, Case, Claim, Index, files
+from trailsmith.search.deciders import Query
+from trailsmith.search.injectivity import vanishing_models
+from trailsmith.search.result import Proof, Question, Result
+from trailsmith.search.session import Session
+from trailsmith.solvers.sat import PySat
+from trailsmith.system import write_atomically
+
+
+@dataclass(frozen=True)
+class Refutation:
+    formula: bytes
+    proof: bytes
+
+
+@dataclass(frozen=True)
+class Prove:
+    """The proof comes back as a message, so a cluster needs no shared disk."""
+
+    model: TrailModel
+    solver: PySat
+    seed: int
+
+    def __call__(self, report: object) -> tuple[int, ...] | Refutation:
+        formula = self.model.formula()
+        instance = self.solver.load(formula, self.seed, with_proof=True)
+        if (assignment := instance.solve()) is not None:
+            return self.model.read(assignment)
+        texts = formula.to_dimacs(), instance.proof()
+        return Refutation(*(gzip.compress(text.encode(), 3, mtime=0) for text in texts))
+
+
+class Certifier:
+    def __init__(self, folder: Path, solver: PySat) -> None:
+        self.folder, self.solver = folder, solver
+        self._injective = False
+        self._claims: dict[tuple[Window, Constraints], Claim] = {}
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot create {folder} ({error.strerror}); choose another") from None
+
+    def check_folder(self, question: Question) -> None:
+        """A folder serves one question, so that no file is overwritten by another's."""
+        path = self.folder / RESULT
+        with suppress(OSError, ValueError):
+            old = Result.from_json(path.read_text("utf-8"))
+            asked = {name: value for name, value in old.constraints.items() if name != "max_weight"}
+            if replace(old, constraints=asked).key == question.key:
+                return
+        if path.exists():
+            raise InputError(f"{path} answers another question; certify into another folder")
+
+    def __call__(self, query: Query, session: Session) -> tuple[int, ...] | Proof:
+        models = cases(
+            query.window, query.constraints, query.limit, query.floors, injective=query.injective
+        )
+        states = self._claim(query.window, query.constraints, query.limit, models, session)
+        method = f"any lighter trail is refuted, in {len(models)} cases by weight"
+        return states or session.proof(method, self.solver)
+
+    def certify_injective(self, window: Window, session: Session) -> None:
+        if self._refute(vanishing_models(window), session):
+            raise SolverError("two runs disagree on whether a round is injective; report this bug")
+        self._injective = True
+
+    def certify_impossible(self, window: Window, constraints: Constraints, session: Session) -> None:
+        anything = Case(state=0, bits=f"{(1 << window.primitive.size) - 1:x}", limits=())
+        if self._claim(window, constraints, None, [anything.model(window, constraints)], session):
+            raise SolverError("the solver denied a trail that exists; try another --solver")
+
+    def sealed(self, result: Result) -> Result:
+        """The result, naming its certificate. The folder gets a copy."""
+        assert result.proof
+        result = replace(result, proof=replace(result.proof, certificate=str(self.folder)))
+        claims = sorted(self._claims.values(), key=lambda claim: (claim.constrained, claim.rounds))
+        index = Index(injective=self._injective, claims=tuple(claims))
+        self._write(self.folder / INDEX, index.to_json())
+        self._write(self.folder / RESULT, result.to_json())
+        return result
+
+    def _claim(
+        self,
+        window: Window,
+        constraints: Constraints,
+        limit: Weight | None,
+        models: Sequence[TrailModel],
+        session: Session,
+    ) -> tuple[int, ...] | None:
+        if states := self._refute([(window, model) for model in models], session):
+            return states
+        self._claims[window, constraints] = Claim(
+            first_round=window.numbers[0],
+            rounds=len(window),
+            constrained=constraints != UNCONSTRAINED,
+            limit=limit and str(limit.one_in),
+            cases=tuple(map(Case.of, models)),
+        )
+        return None
+
+    def _refute(
+        self, models: Sequence[tuple[Window, TrailModel]], session: Session
+    ) -> tuple[int, ...] | None:
+        paths = {id(model): files(self.folder, window, model) for window, model in models}
+        tasks = [
+            Prove(model, self.solver, session.seed)
+            for _, model in models
+            if not all(path.exists() for path in paths[id(model)])
+        ]
+        with closing(session.pool.run(tasks)) as answers:
+            for task, answer, _ in answers:
+                if not isinstance(answer, Refutation):
+                    return tuple(answer)
+                formula, proof = paths[id(task.model)]
+                self._write(formula, answer.formula)
+                self._write(proof, answer.proof)
+        return None
+
+    def _write(self, path: Path, content: str | bytes) -> None:
+        try:
+            write_atomically(path, content)
+        except OSError as error:
+            raise InputError(f"cannot write {path} ({error.strerror}); run again to resume") from None

@@ -1,0 +1,212 @@
+"""Re-checking a stored result: its witness by evaluation, and its bound by its certificate."""
+
+from __future__ import annotations
+
+import gzip
+import zlib
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from trailsmith.circuit.notation import parse_state
+from trailsmith.circuit.primitive import Window
+from trailsmith.circuit.tracing import Circuit, fingerprint, shapes
+from trailsmith.errors import InputError, SolverError, TrailsmithError
+from trailsmith.models.differential.constraints import UNCONSTRAINED, Constraints
+from trailsmith.models.differential.trail_model import Span, TrailModel
+from trailsmith.models.differential.weight import ZERO, Weight
+from trailsmith.search.certificate import INDEX, Case, Claim, Index, files, read_weight
+from trailsmith.search.constraint_text import read_constraints
+from trailsmith.search.coverage import covers, least_weight
+from trailsmith.search.evidence import Trail, confirm, round_weights, trail_states
+from trailsmith.search.injectivity import vanishing_models
+from trailsmith.search.recheck import follows
+from trailsmith.search.result import Record, Result, TrailWitness, Verdict
+from trailsmith.search.session import Session
+from trailsmith.solvers import drat
+
+MAX_CASES = 64
+"""For one claim. Checking that cases cover takes time exponential in their number."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verification:
+    """What was re-checked of a stored result."""
+
+    valid: bool
+    """Nothing that was checked failed."""
+    certified: bool
+    """The proven end was checked too. Without this, it is still the solver's word."""
+    checked: tuple[str, ...]
+    problem: str | None = None
+
+    def __str__(self) -> str:
+        if not self.valid:
+            headline = f"rejected: {self.problem}"
+        elif self.certified:
+            headline = "verified: both ends hold"
+        else:
+            headline = "the witness holds; what it does not show has no certificate and is unchecked"
+        return "\n".join([headline, *(f"  checked: {line}" for line in self.checked)])
+
+
+class _Rejected(Exception):
+    pass
+
+
+def verification(record: Record, window: Window, folder: Path | None, session: Session) -> Verification:
+    checked: list[str] = []
+    try:
+        if fingerprint(window) != record.fingerprint:
+            raise _Rejected(f"these rounds of {record.primitive} are not those that it was found for")
+        _check_witness(record, window)
+        checked.append("the witness, by running the primitive")
+        if folder:
+            if not isinstance(record, Result) or record.kind != "differential":
+                raise _Rejected("only the bound of a trail search can have a certificate")
+            with closing(session.pool):
+                _Certificate(record, window, folder, session, checked).check()
+    except _Rejected as problem:
+        return Verification(valid=False, certified=False, checked=(*checked,), problem=str(problem))
+    return Verification(valid=True, certified=folder is not None, checked=(*checked,))
+
+
+def _check_witness(record: Record, window: Window) -> None:
+    try:
+        if isinstance(record, Verdict):
+            _check_verdict(record, window)
+        elif isinstance(record, Result):
+            confirm(record, window)
+    except TrailsmithError as error:
+        raise _Rejected(f"the witness fails: {str(error).partition(';')[0]}") from None
+
+
+def _check_verdict(verdict: Verdict, window: Window) -> None:
+    states = [parse_state(window.primitive, state) for state in verdict.states]
+    weights = round_weights(window, states)
+    possible = [weight for weight in weights if weight is not None]
+    total = sum(possible, ZERO).number() if possible == weights else None
+    each = tuple(weight and weight.number() for weight in weights)
+    if (verdict.valid, verdict.weight, verdict.weights) != (total is not None, total, each):
+        raise SolverError("its weights are not those of its states")
+    if verdict.pair == "found":
+        first, second = (parse_state(window.primitive, text) for text in verdict.inputs or "00")
+        if first ^ second != states[0] or not follows(window, states, first):
+            raise SolverError("its pair does not follow its trail")
+
+
+@dataclass(frozen=True)
+class _CheckProof:
+    model: TrailModel
+    formula: Path
+    proof: Path
+
+    def __call__(self, report: object) -> str | None:
+        """An objection, if there is one. The proof must refute the formula as it is built here."""
+        texts = []
+        for path in (self.formula, self.proof):
+            try:
+                texts.append(gzip.decompress(path.read_bytes()).decode())
+            except FileNotFoundError:
+                return f"{path.name} is missing"
+            except (OSError, EOFError, zlib.error, UnicodeDecodeError) as error:
+                return f"{path.name} is damaged ({error})"
+        dimacs = self.model.formula().to_dimacs()
+        if dimacs != texts[0]:
+            return f"{self.formula.name} is not the formula that the primitive gives"
+        objection = drat.objection(dimacs, texts[1])
+        return objection and f"{self.proof.name} is not a proof: {objection}"
+
+
+class _Certificate:
+    def __init__(
+        self, result: Result, window: Window, folder: Path, session: Session, checked: list[str]
+    ) -> None:
+        self.result, self.window, self.folder, self.session = result, window, folder, session
+        self.checked, self.checker = checked, drat.checker_version()
+        self.constraints = read_constraints(window, result.constraints)
+        self.bounds: dict[tuple[Circuit, ...], Weight] = {}
+        """The claims about all trails so far."""
+        try:
+            self.index = Index.from_json((folder / INDEX).read_text("utf-8-sig"))
+        except (OSError, ValueError) as error:
+            raise _Rejected(f"cannot read {folder / INDEX}: {error}") from None
+
+    def check(self) -> None:
+        """First that the claims would suffice, which is quick; then every proof."""
+        models = vanishing_models(self.window) if self.index.injective else []
+        lower: Weight | None = ZERO
+        for claim in self.index.claims:
+            try:
+                window, constraints, limit = self._accept(claim)
+            except ValueError as error:
+                raise _Rejected(f"a claim in {INDEX} is malformed: {error}") from None
+            models += [(window, case.model(window, constraints)) for case in claim.cases]
+            if lower and window == self.window and constraints in (self.constraints, UNCONSTRAINED):
+                lower = limit and max(lower, limit)
+        if lower is not None:
+            self._check_suffices(max(lower, least_weight(self._floors(self.window), len(self.window))))
+        self.checked.append(f"that the cases of {len(self.index.claims)} claims cover every trail")
+        self._check_proofs(models)
+
+    def _accept(self, claim: Claim) -> tuple[Window, Constraints, Weight | None]:
+        if claim.first_round not in self.window.numbers or len(claim.cases) > MAX_CASES:
+            raise InputError("it lies outside the result's rounds, or has too many cases")
+        start = self.window.numbers.index(claim.first_round)
+        window = self.window.part(start, start + claim.rounds)
+        if claim.rounds < 1 or len(window) != claim.rounds or (claim.constrained and window != self.window):
+            raise InputError("it lies outside the result's rounds")
+        for case in claim.cases:
+            _check_shape(case, window)
+        constraints = self.constraints if claim.constrained else UNCONSTRAINED
+        limit = None if claim.limit is None else read_weight(claim.limit)
+        floors, injective = self._floors(window), self.index.injective
+        if not covers(window, constraints, claim.cases, limit, floors, injective=injective):
+            raise _Rejected(
+                f"the cases for {claim.rounds} rounds from {claim.first_round} do not cover every "
+                "trail; a case, or a shorter claim, is missing"
+            )
+        if limit and not claim.constrained:
+            self.bounds[shapes(window)] = limit
+        return window, constraints, limit
+
+    def _floors(self, window: Window) -> dict[Span, Weight]:
+        """A part of a trail is a trail only if no difference can vanish."""
+        rounds = shapes(window) if self.index.injective else ()
+        spans = ((i, j) for j in range(len(rounds) + 1) for i in range(j))
+        return {(i, j): self.bounds[rounds[i:j]] for i, j in spans if rounds[i:j] in self.bounds}
+
+    def _check_suffices(self, proven: Weight) -> None:
+        result = self.result
+        if result.status == "none":
+            cap = result.constraints.get("max_weight")
+            enough = isinstance(cap, int | float) and proven.number() > cap
+        elif result.status == "exact" and isinstance(result.witness, TrailWitness):
+            states = trail_states(self.window.primitive, result.witness)
+            enough = proven >= Trail.checked(self.window, states, self.constraints).weight
+        else:
+            enough = proven.number() >= (result.lower or 0)
+        if not enough:
+            raise _Rejected(f"the certificate shows only a weight of at least {proven.number():g}")
+
+    def _check_proofs(self, models: Sequence[tuple[Window, TrailModel]]) -> None:
+        tasks = [_CheckProof(model, *files(self.folder, window, model)) for window, model in models]
+        self.session.activity = f"checking {len(tasks)} proofs"
+        with closing(self.session.pool.run(tasks)) as answers:
+            for done, (_, objection, _) in enumerate(answers, 1):
+                if objection:
+                    raise _Rejected(objection)
+                self.session.activity = f"checking {len(tasks)} proofs ({done} done)"
+        self.checked.append(f"{len(tasks)} formulas, by building them again from the primitive")
+        self.checked.append(f"{len(tasks)} DRAT proofs, by {self.checker}")
+
+
+def _check_shape(case: Case, window: Window) -> None:
+    spans, rounds = set(case.caps()), len(window)
+    built_on = {(i, i + 1) for i in range(rounds)} | {(i, j - 1) for i, j in spans if j > i + 1}
+    inside = all(0 <= start < stop <= rounds for start, stop in spans)
+    if not inside or (spans and not built_on <= spans) or not 0 <= case.state <= rounds:
+        raise InputError("a case names a state or a span that its formula cannot have")
+    if not 0 < int(case.bits, 16) < 1 << window.primitive.size:
+        raise InputError("a case names bits outside the state")
