@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from trailsmith.search.result import Number, Record, Result, TrailWitness, Verdict
+from trailsmith.search.result import Number, PairWitness, Record, Result, TrailWitness, Verdict
 
 if TYPE_CHECKING:
     from trailsmith.sampling.avalanche import Avalanche
@@ -65,8 +65,9 @@ def constraints(record: Record) -> str:
 def notes(record: Record) -> list[str]:
     """What the headline is about, and what stands behind it."""
     lines = [f"for: {constraints(record)}"] if constraints(record) else []
-    if isinstance(record, Verdict) and record.inputs:
-        lines += [f"pair, {name}: {state}" for name, state in zip("ab", record.inputs, strict=True)]
+    source = record.witness if isinstance(record, Result) else record
+    if isinstance(source, PairWitness | Verdict) and source.inputs:
+        lines += [f"pair, {name}: {state}" for name, state in zip("ab", source.inputs, strict=True)]
     if isinstance(record, Result):
         for label, bits in (("balanced", record.balanced), ("undecided", record.undecided)):
             if bits:

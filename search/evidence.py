@@ -16,7 +16,13 @@ from trailsmith.models.differential.weight import ZERO, Weight
 from trailsmith.models.division_property.cone import Picks
 from trailsmith.search import recheck
 from trailsmith.search.constraint_text import read_constraints
-from trailsmith.search.result import DivisionTrail, DivisionWitness, Result, TrailWitness
+from trailsmith.search.result import (
+    DivisionTrail,
+    DivisionWitness,
+    PairWitness,
+    Result,
+    TrailWitness,
+)
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,20 @@ def trail_states(primitive: Primitive, witness: TrailWitness) -> list[int]:
     return [parse_state(primitive, state) for state in witness.states]
 
 
+def pair_inputs(primitive: Primitive, difference: int, state: int) -> tuple[str, str]:
+    return format_state(primitive, state), format_state(primitive, state ^ difference)
+
+
+def pair_witness(primitive: Primitive, trail: Trail, state: int) -> PairWitness:
+    inputs = pair_inputs(primitive, trail.states[0], state)
+    return PairWitness(**vars(trail.witness(primitive)), inputs=inputs)
+
+
+def read_pair(primitive: Primitive, witness: PairWitness) -> tuple[tuple[int, ...], int]:
+    """The trail, and the pair's first input."""
+    return tuple(trail_states(primitive, witness)), parse_state(primitive, witness.inputs[0])
+
+
 def division_trail(primitive: Primitive, output: int, degree: int, picks: Picks) -> DivisionTrail:
     rounds = (
         " ".join(f"{bit}:{'*'.join(map(str, ones(chosen[bit])))}" for bit in sorted(chosen))
@@ -86,10 +106,15 @@ def _shows_weight(result: Result, window: Window) -> bool:
         return result.upper is None
     constraints = read_constraints(window, result.constraints)
     trail = Trail.checked(window, trail_states(window.primitive, result.witness), constraints)
-    return (trail.weight.number(), trail.witness(window.primitive)) == (
-        result.upper,
-        result.witness,
-    )
+    witness = trail.witness(window.primitive)
+    if result.constraints.get("with_pair"):
+        if not isinstance(result.witness, PairWitness):
+            return False
+        _, state = read_pair(window.primitive, result.witness)
+        if not recheck.follows(window, trail.states, state):
+            return False
+        witness = pair_witness(window.primitive, trail, state)
+    return (trail.weight.number(), witness) == (result.upper, result.witness)
 
 
 def _shows_degree(result: Result, window: Window) -> bool:

@@ -80,6 +80,12 @@ class TrailWitness:
 
 
 @dataclass(frozen=True, kw_only=True)
+class PairWitness(TrailWitness):
+    inputs: tuple[str, str]
+    """Two inputs whose differences are `states`."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class DivisionTrail:
     output: str
     degree: int
@@ -141,7 +147,7 @@ class Result(Record):
     status: Status
     lower: Number | None
     upper: Number | None
-    witness: TrailWitness | DivisionWitness | None
+    witness: PairWitness | TrailWitness | DivisionWitness | None
     balanced: tuple[str, ...] | None = None
     """For an integral: the bits proven to sum to zero."""
     undecided: tuple[str, ...] | None = None

@@ -20,7 +20,7 @@ class PairModel:
     differences: tuple[int, ...]
 
     def formula(self) -> Formula:
-        gates = _Gates()
+        gates = Gates()
         states = [self.words.declare(gates.formula, i) for i in range(len(self.differences))]
         # The second message needs no variables: it is the first, with known bits negated.
         partners = [
@@ -36,7 +36,7 @@ class PairModel:
         return self.words.read(assignment, 0)
 
 
-class _Gates:
+class Gates:
     """Builds each distinct gate once, so the two messages share all that they have in common."""
 
     def __init__(self) -> None:

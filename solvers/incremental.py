@@ -1,0 +1,51 @@
+"""A SAT solver that follows a growing formula, works to a budget, and explains a refusal."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Sequence
+
+from trailsmith.solvers.formula import Assignment, Formula
+from trailsmith.solvers.sat import Instance, PySat
+
+
+class OverBudget(Exception):
+    """The conflicts ran out before an answer. Unlike seconds, they do so alike on any machine."""
+
+
+class Incremental(Instance):
+    """It takes over `formula`: what is added there moves into the solver before each call."""
+
+    def __init__(self, backend: PySat, formula: Formula, seed: int) -> None:
+        super().__init__(backend, formula.words)
+        self._formula = formula
+        self._absorb(seed)
+
+    def within(self, conflicts: int, assumptions: Sequence[int]) -> Assignment | None:
+        self._absorb(0)
+        if self._refuted:
+            return None
+        self._solver.conf_budget(conflicts)
+        answer = self._solver.solve_limited(list(assumptions))
+        if answer is None:
+            raise OverBudget
+        if not answer:
+            return None
+        true = set(self._solver.get_model())
+        return {
+            word: sum(1 << index for index, variable in enumerate(bits) if variable in true)
+            for word, bits in self._words.items()
+        }
+
+    def core(self) -> set[int]:
+        """After a refusal: assumptions that are enough for it."""
+        return set(self._solver.get_core() or ())
+
+    def _absorb(self, seed: int) -> None:
+        cnf = self._formula.to_cnf()
+        self._formula.variables = cnf.variables
+        self._formula.clauses, self._formula.parities = [], []
+        if seed:
+            random.Random(seed).shuffle(cnf.clauses)
+        for clause in cnf.clauses:
+            self.add(clause)
