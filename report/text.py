@@ -8,7 +8,16 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from trailsmith.search.result import Number, PairWitness, Record, Result, TrailWitness, Verdict
+from trailsmith.search.result import (
+    Differential,
+    ListedTrail,
+    Number,
+    PairWitness,
+    Record,
+    Result,
+    TrailWitness,
+    Verdict,
+)
 
 if TYPE_CHECKING:
     from trailsmith.sampling.avalanche import Avalanche
@@ -40,6 +49,8 @@ def title(record: Record) -> str:
 def headline(record: Record) -> str:
     if isinstance(record, Verdict):
         return _verdict_headline(record)
+    if isinstance(record, Differential):
+        return _count_headline(record)
     assert isinstance(record, Result)
     span = interval(record.lower, record.upper)
     exact = record.status == "exact"
@@ -66,8 +77,8 @@ def notes(record: Record) -> list[str]:
     """What the headline is about, and what stands behind it."""
     lines = [f"for: {constraints(record)}"] if constraints(record) else []
     source = record.witness if isinstance(record, Result) else record
-    if isinstance(source, PairWitness | Verdict) and source.inputs:
-        lines += [f"pair, {name}: {state}" for name, state in zip("ab", source.inputs, strict=True)]
+    if isinstance(source, PairWitness | Verdict):
+        lines += _pair_lines(source.inputs)
     if isinstance(record, Result):
         for label, bits in (("balanced", record.balanced), ("undecided", record.undecided)):
             if bits:
@@ -82,7 +93,7 @@ def notes(record: Record) -> list[str]:
     return lines
 
 
-def trail_rows(record: Record) -> list[tuple[str, str]]:
+def trail_rows(record: Record | ListedTrail) -> list[tuple[str, str]]:
     """Each state, with the weight of the round that follows it."""
     source = record.witness if isinstance(record, Result) else record
     if not isinstance(source, TrailWitness | Verdict):
@@ -95,10 +106,32 @@ def trail_rows(record: Record) -> list[tuple[str, str]]:
 def render(record: Record) -> str:
     lines = [f"{title(record)}: {headline(record)}"]
     if rows := trail_rows(record):
-        lines += ["", f"state  {'difference':<{len(rows[0][0])}}  weight"]
-        lines += [f"{i:>5}  {state}  {w:>6}".rstrip() for i, (state, w) in enumerate(rows)]
-        lines.append("")
+        lines += ["", *_trail_lines(rows), ""]
+    if isinstance(record, Differential) and record.counts:
+        lines += ["", *count_lines(record), ""]
+        for index, trail in enumerate(record.trails or (), 1):
+            heading, *pair = trail_notes(index, trail)
+            lines += [heading, *_trail_lines(trail_rows(trail)), *pair, ""]
     return "\n".join(lines + notes(record))
+
+
+def count_rows(record: Differential) -> list[dict[str, str]]:
+    return [
+        {name: number(value) for name, value in vars(row).items() if value is not None}
+        for row in record.counts
+    ]
+
+
+def count_lines(record: Differential) -> list[str]:
+    rows = count_rows(record)
+    table = [[name.replace("_", " ") for name in row] for row in rows[:1]]
+    table += [list(row.values()) for row in rows]
+    return ["  ".join(f"{entry:>9}" for entry in row) for row in table]
+
+
+def trail_notes(index: int, trail: ListedTrail) -> list[str]:
+    verdict = f"; {_pair_verdict(trail.pair, trail.contradiction)}" if trail.pair else ""
+    return [f"trail {index}: weight {number(trail.weight)}{verdict}", *_pair_lines(trail.inputs)]
 
 
 def avalanche_rows(result: Avalanche) -> str:
@@ -112,12 +145,42 @@ def _verdict_headline(verdict: Verdict) -> str:
     first, last = verdict.contradiction or (0, 0)
     if verdict.weight is None:
         return f"invalid: state {first} cannot lead to state {last}"
-    pair = {
+    pair = _pair_verdict(verdict.pair, verdict.contradiction)
+    return f"valid, weight {number(verdict.weight)}; {pair}"
+
+
+def _pair_verdict(pair: str, contradiction: tuple[int, int] | None) -> str:
+    first, last = contradiction or (0, 0)
+    return {
         "found": "a pair follows it",
         "none": f"no pair follows it: states {first} to {last} contradict each other",
         "unknown": "stopped before a pair was found or ruled out",
-    }
-    return f"valid, weight {number(verdict.weight)}; {pair[verdict.pair]}"
+    }[pair]
+
+
+def _count_headline(record: Differential) -> str:
+    def summed(count: int, log2: Number | None) -> str:
+        return counted(count, "trail") + ("" if log2 is None else f", sum 2^{number(log2)}")
+
+    extent = "complete" if record.status == "exact" else "stopped early"
+    if record.complete_below:
+        extent += f"; complete below weight {number(record.complete_below)}"
+    line = f"{summed(record.lower, record.log2_probability)} ({extent})"
+    if not record.constraints.get("pairs"):
+        return line
+    found = sum(row.with_pair or 0 for row in record.counts)
+    line += f"; with a pair: {summed(found, record.log2_probability_with_pair)}"
+    undecided = sum(row.undecided or 0 for row in record.counts)
+    return f"{line} (stopped early; {undecided} undecided)" if undecided else line
+
+
+def _trail_lines(rows: list[tuple[str, str]]) -> list[str]:
+    lines = [f"{i:>5}  {state}  {weight:>6}".rstrip() for i, (state, weight) in enumerate(rows)]
+    return [f"state  {'difference':<{len(rows[0][0])}}  weight", *lines]
+
+
+def _pair_lines(inputs: tuple[str, str] | None) -> list[str]:
+    return [f"pair, {name}: {state}" for name, state in zip("ab", inputs or (), strict=False)]
 
 
 def _constraint(name: str, value: object) -> str:

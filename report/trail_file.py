@@ -9,7 +9,14 @@ from pathlib import Path
 from trailsmith.circuit.notation import parse_state
 from trailsmith.circuit.primitive import Primitive
 from trailsmith.errors import InputError
-from trailsmith.search.result import Record, Result, TrailWitness, Verdict, json_object
+from trailsmith.search.result import (
+    Differential,
+    Record,
+    Result,
+    TrailWitness,
+    Verdict,
+    json_object,
+)
 
 TEXT_VERSION = 1
 MAX_FILE_BYTES = 64 << 20
@@ -48,10 +55,12 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
 
 
-def read_record(path: Path) -> Result | Verdict:
+def read_record(path: Path) -> Result | Verdict | Differential:
     text = read_text(path)
     try:
         kind = json_object(text).get("kind")
+        if kind == "count":
+            return Differential.from_json(text)
         return Verdict.from_json(text) if kind == "check" else Result.from_json(text)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
@@ -83,6 +92,8 @@ def states_of(record: Record, place: str = "this result") -> tuple[str, ...]:
         return record.states
     if isinstance(record, Result) and isinstance(record.witness, TrailWitness):
         return record.witness.states
+    if isinstance(record, Differential):
+        raise InputError(f"{place} is a count of trails; give the states of one, one a line")
     raise InputError(f"{place} holds no trail; give the result of a trail search that found one")
 
 

@@ -17,7 +17,7 @@ from trailsmith.errors import InputError
 
 FORMAT_VERSION = 1
 
-Kind = Literal["differential", "degree", "integral", "check"]
+Kind = Literal["differential", "degree", "integral", "check", "count"]
 Status = Literal["exact", "bounded", "none"]
 Number = int | float
 
@@ -168,6 +168,41 @@ class Verdict(Record):
     inputs: tuple[str, str] | None = None
     contradiction: tuple[int, int] | None = None
     """No pair passes from the first of these states to the second along the trail."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeightCount:
+    weight: Number
+    trails: int
+    with_pair: int | None = None
+    undecided: int | None = None
+    """Trails for which time ran out before a pair was found or ruled out."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListedTrail(TrailWitness):
+    """`pair`, `inputs` and `contradiction` are as in a verdict, if pairs were asked for."""
+
+    weight: Number
+    pair: Literal["found", "none", "unknown"] | None = None
+    inputs: tuple[str, str] | None = None
+    contradiction: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Differential(Record):
+    """`lower` <= the number of trails between two differences, up to a weight, <= `upper`."""
+
+    status: Literal["exact", "bounded"]
+    lower: int
+    upper: int | None
+    complete_below: Number | None
+    """If the count was stopped: every lighter trail is in it."""
+    counts: tuple[WeightCount, ...]
+    log2_probability: Number | None
+    """Of the sum over the counted trails; None if there are none."""
+    log2_probability_with_pair: Number | None
+    trails: tuple[ListedTrail, ...] | None
 
 
 def status_of(lower: object, upper: object) -> Status:

@@ -32,7 +32,12 @@ class Verdict(result.Verdict, _Rendered):
     """Whether a trail is possible round by round, and whether a real pair follows it."""
 
 
-R = TypeVar("R", Result, Verdict)
+@dataclass(frozen=True, kw_only=True)
+class Differential(result.Differential, _Rendered):
+    """The trails between two differences, counted by weight, and their sum: an estimate."""
+
+
+R = TypeVar("R", Result, Verdict, Differential)
 
 
 def delivered(kind: type[R], search: Callable[[], result.Record]) -> R:
@@ -42,7 +47,9 @@ def delivered(kind: type[R], search: Callable[[], result.Record]) -> R:
         raise Interrupted(kind(**vars(stop.result))) from None
 
 
-def load(path: str | Path) -> Result | Verdict:
+def load(path: str | Path) -> Result | Verdict | Differential:
     """Read a result that was saved as JSON. It is not re-checked; `check` does that for a trail."""
     record = read_record(Path(path))
+    if isinstance(record, result.Differential):
+        return Differential(**vars(record))
     return Verdict(**vars(record)) if isinstance(record, result.Verdict) else Result(**vars(record))

@@ -1,0 +1,98 @@
+"""Listing every trail of a model, in cases that are cut in two when they hold too many."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from trailsmith.circuit.gf2 import ones
+from trailsmith.models.differential.trail_model import TrailModel
+from trailsmith.models.differential.weight import Weight
+from trailsmith.solvers.backends import BooleanSolver
+from trailsmith.solvers.formula import Assignment, Formula
+from trailsmith.solvers.sat import PySat
+
+States = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Listing:
+    trails: tuple[States, ...]
+    below: Weight
+    """Every lighter trail of the case is listed by now."""
+
+
+@dataclass(frozen=True, eq=False)
+class ListTrails:
+    """Up to `room` trails lighter than `limit`, besides the `known`, in bands of rising weight.
+
+    The model has both ends fixed, and no limits. Each trail and each finished band is reported.
+    """
+
+    model: TrailModel
+    below: Weight
+    limit: Weight
+    known: tuple[States, ...]
+    room: int
+    solver: BooleanSolver
+    seed: int
+
+    def __call__(self, report: Callable[[Listing], None]) -> Listing:
+        rounds = len(self.model.rounds)
+        spans = [span for i in range(rounds) for span in ((i, i + 1), (0, i + 1))]
+        model = replace(self.model, limits=dict.fromkeys(spans, self.limit))
+        formula, variables, counter = model.encode()
+        solver = _Blocking(formula, variables, self.solver, self.seed)
+        for states in self.known:
+            solver.block(states)
+        trails, below = list[States](), self.below
+        while below < self.limit:
+            step = Weight.of(below.floor() + max(4, below.floor() // 4))
+            band = min(self.limit, step) if solver.instance else self.limit
+            while (found := solver.solve(counter.below(band))) is not None:
+                trails.append(model.read(found))
+                report(Listing((trails[-1],), below))
+                if len(trails) == self.room:
+                    return Listing(tuple(trails), below)
+                solver.block(trails[-1])
+            below = band
+            report(Listing((), below))
+        return Listing(tuple(trails), below)
+
+    def halves(self, listing: Listing) -> Iterator[ListTrails]:
+        """Two disjoint cases for what is left, by the bit that best halves the trails so far."""
+        known = (*self.known, *listing.trails)
+        uses = Counter((i, bit) for trail in known for i, s in enumerate(trail) for bit in ones(s))
+        index, bit = min(uses, key=lambda place: (abs(2 * uses[place] - len(known)), place))
+        constraints = self.model.constraints
+        for value in (0, 1 << bit):
+            narrowed = replace(constraints, fixed=(*constraints.fixed, (index, 1 << bit, value)))
+            yield replace(
+                self,
+                model=replace(self.model, constraints=narrowed),
+                below=listing.below,
+                known=tuple(trail for trail in known if trail[index] & 1 << bit == value),
+            )
+
+
+class _Blocking:
+    """A solver that takes one call gets the whole formula each time, and no assumptions."""
+
+    def __init__(
+        self, formula: Formula, variables: list[list[int]], solver: BooleanSolver, seed: int
+    ) -> None:
+        self._formula, self._variables, self._solver, self._seed = formula, variables, solver, seed
+        self.instance = None
+        if isinstance(solver, PySat) and solver.incremental:
+            self.instance = solver.load(formula, seed)
+
+    def block(self, states: States) -> None:
+        inner = zip(states[1:-1], self._variables[1:-1], strict=True)
+        clause = [-v if state >> i & 1 else v for state, bits in inner for i, v in enumerate(bits)]
+        (self.instance.add if self.instance else self._formula.clauses.append)(clause)
+
+    def solve(self, assumptions: Sequence[int]) -> Assignment | None:
+        if self.instance:
+            return self.instance.solve(assumptions)
+        return self._solver.solve(self._formula, self._seed)

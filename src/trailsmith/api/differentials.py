@@ -1,0 +1,57 @@
+"""Counting and summing the trails of a differential."""
+
+from __future__ import annotations
+
+from trailsmith.api.options import ProgressCallback, Settings, search_window, weight_cap
+from trailsmith.api.results import Differential, delivered
+from trailsmith.circuit.notation import StateLike, parse_state
+from trailsmith.circuit.primitive import Primitive
+from trailsmith.errors import InputError
+from trailsmith.primitives import find
+from trailsmith.search.differential_count import count_trails
+from trailsmith.search.session import Session
+from trailsmith.solvers.backends import boolean_solver
+
+
+def differential(
+    primitive: str | Primitive,
+    *,
+    rounds: int,
+    input: StateLike,
+    output: StateLike,
+    max_weight: float,
+    list: bool = False,
+    pairs: bool = False,
+    first_round: int | None = None,
+    set: Settings = None,
+    solver: str | None = None,
+    time_limit: float | None = None,
+    jobs: int | None = None,
+    seed: int = 0,
+    progress: ProgressCallback = None,
+) -> Differential:
+    """Count the trails from `input` to `output` of at most `max_weight`, by weight, and sum them.
+
+    The sum is an estimate under independent rounds, never a bound. `list` keeps the trails, and
+    `pairs` finds which of them a pair follows. Past `time_limit` the result is `bounded`; Ctrl-C
+    raises `Interrupted`.
+    """
+    window = search_window(find(primitive, set), rounds, first_round)
+    ends = _end(window.primitive, "input", input), _end(window.primitive, "output", output)
+    if not ends[0]:
+        raise InputError("the input difference is zero, and a trail needs one; set some bits")
+    if (cap := weight_cap(max_weight)) is None:
+        raise InputError("a count needs a maximum weight; give max_weight")
+    backend = boolean_solver("cadical153" if solver is None else solver)
+    session = Session(time_limit=time_limit, jobs=jobs, seed=seed, progress=progress)
+    return delivered(
+        Differential,
+        lambda: count_trails(window, ends, cap, backend, session, listed=list, pairs=pairs),
+    )
+
+
+def _end(primitive: Primitive, name: str, state: StateLike) -> int:
+    try:
+        return parse_state(primitive, state)
+    except InputError as error:
+        raise InputError(f"the {name} difference: {error}") from None
