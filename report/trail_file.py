@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from trailsmith.circuit.notation import parse_state
@@ -11,6 +11,7 @@ from trailsmith.circuit.primitive import Primitive
 from trailsmith.errors import InputError
 from trailsmith.search.result import (
     Differential,
+    PairWitness,
     Record,
     Result,
     TrailWitness,
@@ -21,6 +22,7 @@ from trailsmith.search.result import (
 TEXT_VERSION = 1
 MAX_FILE_BYTES = 64 << 20
 _HEADER = re.compile(r"#\s*trailsmith\s+trail\s+v(\d{1,9})\s*:(.*)", re.IGNORECASE)
+_PAIR = re.compile(r"^\s*#\s*pair, a:(.*)", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,15 @@ class TrailFile:
     first_round: int | None = None
     rounds: int | None = None
     parameters: dict[str, int | str] = field(default_factory=dict)
+    pair: str | None = None
+    """An input that is said to follow the trail."""
+
+    def hint(self, primitive: Primitive) -> int | None:
+        """In a text file the pair is only a comment, so one that cannot be read is no error."""
+        try:
+            return None if self.pair is None else parse_state(primitive, self.pair)
+        except InputError:
+            return None
 
     def parsed(self, primitive: Primitive) -> list[int]:
         states = []
@@ -79,12 +90,16 @@ def read_trail(path: Path) -> TrailFile:
             header = _read_header(place, int(match[1]), match[2])
         elif state := line.partition("#")[0].strip():
             states.append((place, state))
-    return TrailFile(states, header.primitive, header.first_round, header.rounds, header.parameters)
+    pair = _PAIR.search(text)
+    return replace(header, states=states, pair=pair[1] if pair else None)
 
 
 def trail_in(record: Record, place: str) -> TrailFile:
     states = [(f"{place}, state {i}", text) for i, text in enumerate(states_of(record, place))]
-    return TrailFile(states, record.primitive, record.first_round, record.rounds, record.parameters)
+    source = record.witness if isinstance(record, Result) else record
+    pair = source.inputs[0] if isinstance(source, PairWitness | Verdict) and source.inputs else None
+    about = record.primitive, record.first_round, record.rounds, record.parameters
+    return TrailFile(states, *about, pair)
 
 
 def states_of(record: Record, place: str = "this result") -> tuple[str, ...]:

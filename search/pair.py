@@ -28,9 +28,16 @@ NEARBY_ROUNDS = 3
 
 
 def judge(
-    window: Window, states: Sequence[int], solver: BooleanSolver, session: Session
+    window: Window,
+    states: Sequence[int],
+    solver: BooleanSolver,
+    session: Session,
+    hint: int | None = None,
 ) -> Verdict:
+    """`hint` is an input to try first: a long trail's pair is far easier to run than to find."""
     search = _PairSearch(window, tuple(states), solver, session)
+    if hint is not None and follows(window, states, hint):
+        search.input = hint
     return session.conclude(search.run, search.verdict)
 
 
@@ -52,7 +59,7 @@ class _PairSearch:
             self.proof = Proof(method="a transition has probability zero")
 
     def run(self) -> None:
-        if self.contradiction:
+        if self.contradiction or self.input is not None:
             return
         rounds = len(self.window)
         self.session.greet(self.solver)
