@@ -8,7 +8,7 @@ from typer import Option
 
 import trailsmith
 from trailsmith.cli import options as o
-from trailsmith.cli.display import searched
+from trailsmith.cli.display import Report, searched
 
 
 def differential(
@@ -39,6 +39,8 @@ def differential(
     options.update(rounds=rounds, input=first, output=last, max_weight=max_weight)
     options.update(list=listed, pairs=pairs, solver=solver)
     options.update(time_limit=time_limit, jobs=jobs, seed=seed)
-    searched(
-        lambda report: trailsmith.differential(primitive, progress=report, **options), as_json, file
-    )
+
+    def search(report: Report) -> Any:
+        return trailsmith.differential(primitive, progress=report, **options)
+
+    searched(search, as_json, file)
