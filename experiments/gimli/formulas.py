@@ -65,7 +65,7 @@ def cells(run: Run) -> Iterator[Cell]:
 
     counts = paper["differential"]["trail_counts"]
     total = math.log2(sum(count * 2.0 ** -int(weight) for weight, count in counts.items()))
-    reason = "this is the sum of the two printed trail counts, which are not recomputed here"
+    reason = "this is the sum of the two printed trail counts; gimli-differential recounts them"
     claim = paper["differential"]["log2_probability"]
     yield compared("Section 4.2: log2 of the differential", claim, f"{total:.2f}", reason)
 
