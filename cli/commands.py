@@ -11,6 +11,7 @@ import typer
 
 import trailsmith
 from trailsmith.cli import options as o
+from trailsmith.cli.differential import differential
 from trailsmith.cli.display import progress, searched, show
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -113,6 +114,9 @@ def check(
         lambda report: trailsmith.check(primitive, path, progress=report, **options), as_json, file
     )
     raise typer.Exit(int(verdict.pair == "none"))
+
+
+app.command()(differential)
 
 
 @app.command()

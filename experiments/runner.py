@@ -21,6 +21,7 @@ NAMES = (
     "gimli-avalanche",
     "gimli-table5",
     "gimli-trails",
+    "gimli-differential",
     "gimli-table1",
     "gimli-table2",
     "gimli-degree",

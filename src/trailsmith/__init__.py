@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from trailsmith.api.degrees import degree, integral
+    from trailsmith.api.differentials import differential
     from trailsmith.api.evaluation import Evaluation, avalanche, diffusion, eval, permute
     from trailsmith.api.export import model
-    from trailsmith.api.results import Result, Verdict, load
+    from trailsmith.api.results import Differential, Result, Verdict, load
     from trailsmith.api.trails import check, trail
     from trailsmith.errors import InputError, SolverError, TrailsmithError
     from trailsmith.experiments.runner import tables
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Avalanche",
+    "Differential",
     "Evaluation",
     "Gimli",
     "InputError",
@@ -37,6 +39,7 @@ __all__ = [
     "avalanche",
     "check",
     "degree",
+    "differential",
     "diffusion",
     "eval",
     "gimli_decrypt",
@@ -53,9 +56,10 @@ __all__ = [
 # Loaded on first use: every worker process and every `--help` imports this module.
 _HOMES = {
     "api.degrees": "degree integral",
+    "api.differentials": "differential",
     "api.evaluation": "Evaluation avalanche diffusion eval permute",
     "api.export": "model",
-    "api.results": "Result Verdict load",
+    "api.results": "Differential Result Verdict load",
     "api.trails": "check trail",
     "errors": "InputError SolverError TrailsmithError",
     "experiments.runner": "tables",
