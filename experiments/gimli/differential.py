@@ -97,11 +97,11 @@ def _lightest_with_pair(run: Run, rounds: int) -> Cell:
 
 
 def _undercharged() -> int:
-    """Both rules add up over the bit positions of the columns, so each is compared alone."""
+    """Both rules add up over the bit positions of four like columns, so one column decides."""
     (step,), cases = transitions(GIMLI.reduced(1)), 0
-    for column, position, pattern in product(range(4), range(32), range(1, 8)):
+    for position, pattern in product(range(32), range(1, 8)):
         words = [0] * 12
-        words[column::4] = [(pattern >> row & 1) << position for row in range(3)]
+        words[::4] = [(pattern >> row & 1) << position for row in range(3)]
         before = GIMLI.join(rotated(words, -1))
         # The round is quadratic, so all transitions from one difference weigh the same.
         exact = step.weight(before, step.likeliest(before))

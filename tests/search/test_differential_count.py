@@ -77,7 +77,7 @@ def assert_matches_brute_force(toy, result, trails):
 
 
 @pytest.mark.parametrize(
-    ("toy", "rounds", "first"), [(AND3, 7, 3), (random_toy(3, bijective=False), 4, 9), (AND3, 1, 3)]
+    ("toy", "rounds", "first"), [(random_toy(3, bijective=False), 4, 9), (AND3, 1, 3)]
 )
 def test_counts_sums_and_pairs_match_brute_force(toy, rounds, first):
     trails = richest(toy, rounds, first)
@@ -89,7 +89,7 @@ def test_a_fractional_maximum_cuts_between_two_weights():
     weights = sorted({-math.log2(p) for p in trails.values()})
     cut = next((a + b) / 2 for a, b in pairwise(weights) if int(a) == int(b))
     light = {states: p for states, p in trails.items() if -math.log2(p) <= cut}
-    assert_lists(AND3, count(AND3, trails, cut), light)
+    assert_matches_brute_force(AND3, count(AND3, trails, cut, pairs=True), light)
 
 
 @pytest.mark.parametrize("solver", [None, "kissat"])

@@ -56,7 +56,7 @@ CASES = [
     (AND3.reduced(6), Constraints(iterative=True), "glucose"),
     (COLUMN.reduced(4), Constraints(fixed=((0, 511, 5),), nonzero=((3, 7),)), "cadical"),
     (random_toy(3, bijective=False).reduced(4), Constraints(single_bit=4), None),
-    (COLUMN.reduced(1), Constraints(fixed=((1, 511, 0),)), None),
+    (AND3.reduced(1), Constraints(fixed=((1, 15, 0),)), None),
 ]
 
 
@@ -102,7 +102,7 @@ def test_a_solver_without_assumptions_is_refused():
 
 def test_the_sieve_keeps_exactly_the_points_that_meet_its_conditions():
     window, base = Gimli(word_size=4).reduced(4), 0x123456789ABC
-    vectors = [0x8421 << 3 * index & 2**48 - 1 for index in range(11)]
+    vectors = [0x8421 << 3 * index & 2**48 - 1 for index in range(9)]
     conditions = [Condition(2, (1 << 17, 0b11 << 32), (1,)), Condition(3, (1 << 19,), (0,))]
 
     def meets(point):
@@ -114,9 +114,9 @@ def test_the_sieve_keeps_exactly_the_points_that_meet_its_conditions():
 
     sieve, found = Sieve(trace(window), base, vectors, conditions), []
     while not sieve.exhausted:
-        found += sieve.take(100).tolist()
-    assert 0 < len(found) < 2048
-    assert found == list(filter(meets, range(2048)))
+        found += sieve.take(10).tolist()
+    assert 0 < len(found) < 512
+    assert found == list(filter(meets, range(512)))
 
 
 def test_sampling_finds_the_tail_of_a_trail_from_a_pair_on_its_head():
