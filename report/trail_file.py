@@ -3,17 +3,26 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from trailsmith.circuit.notation import parse_state
 from trailsmith.circuit.primitive import Primitive
 from trailsmith.errors import InputError
-from trailsmith.search.result import Record, Result, TrailWitness, Verdict, json_object
+from trailsmith.search.result import (
+    Differential,
+    PairWitness,
+    Record,
+    Result,
+    TrailWitness,
+    Verdict,
+    json_object,
+)
 
 TEXT_VERSION = 1
 MAX_FILE_BYTES = 64 << 20
 _HEADER = re.compile(r"#\s*trailsmith\s+trail\s+v(\d{1,9})\s*:(.*)", re.IGNORECASE)
+_PAIR = re.compile(r"^\s*#\s*pair, a:(.*)", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,15 @@ class TrailFile:
     first_round: int | None = None
     rounds: int | None = None
     parameters: dict[str, int | str] = field(default_factory=dict)
+    pair: str | None = None
+    """An input that is said to follow the trail."""
+
+    def hint(self, primitive: Primitive) -> int | None:
+        """In a text file the pair is only a comment, so one that cannot be read is no error."""
+        try:
+            return None if self.pair is None else parse_state(primitive, self.pair)
+        except InputError:
+            return None
 
     def parsed(self, primitive: Primitive) -> list[int]:
         states = []
@@ -48,10 +66,12 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
 
 
-def read_record(path: Path) -> Result | Verdict:
+def read_record(path: Path) -> Result | Verdict | Differential:
     text = read_text(path)
     try:
         kind = json_object(text).get("kind")
+        if kind == "count":
+            return Differential.from_json(text)
         return Verdict.from_json(text) if kind == "check" else Result.from_json(text)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
@@ -70,12 +90,16 @@ def read_trail(path: Path) -> TrailFile:
             header = _read_header(place, int(match[1]), match[2])
         elif state := line.partition("#")[0].strip():
             states.append((place, state))
-    return TrailFile(states, header.primitive, header.first_round, header.rounds, header.parameters)
+    pair = _PAIR.search(text)
+    return replace(header, states=states, pair=pair[1] if pair else None)
 
 
 def trail_in(record: Record, place: str) -> TrailFile:
     states = [(f"{place}, state {i}", text) for i, text in enumerate(states_of(record, place))]
-    return TrailFile(states, record.primitive, record.first_round, record.rounds, record.parameters)
+    source = record.witness if isinstance(record, Result) else record
+    pair = source.inputs[0] if isinstance(source, PairWitness | Verdict) and source.inputs else None
+    about = record.primitive, record.first_round, record.rounds, record.parameters
+    return TrailFile(states, *about, pair)
 
 
 def states_of(record: Record, place: str = "this result") -> tuple[str, ...]:
@@ -83,6 +107,8 @@ def states_of(record: Record, place: str = "this result") -> tuple[str, ...]:
         return record.states
     if isinstance(record, Result) and isinstance(record.witness, TrailWitness):
         return record.witness.states
+    if isinstance(record, Differential):
+        raise InputError(f"{place} is a count of trails; give the states of one, one a line")
     raise InputError(f"{place} holds no trail; give the result of a trail search that found one")
 
 
