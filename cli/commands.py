@@ -11,6 +11,7 @@ import typer
 
 import trailsmith
 from trailsmith.cli import options as o
+from trailsmith.cli import trails
 from trailsmith.cli.differential import differential
 from trailsmith.cli.display import progress, searched, show
 
@@ -34,18 +35,6 @@ def _root(
     """Differential trails, degree bounds and distinguishers, each with its evidence."""
 
 
-def _variant(first_round: int | None, settings: list[str] | None) -> dict[str, Any]:
-    from trailsmith.report.trail_file import read_settings
-
-    return {"first_round": first_round, "set": read_settings(settings or [])}
-
-
-def _trail_constraints(
-    fix: list[str] | None, zero: list[str] | None, nonzero: list[str] | None
-) -> dict[str, Any]:
-    return {"fix": o.by_state(fix), "zero": o.by_state(zero), "nonzero": o.by_state(nonzero)}
-
-
 @app.command("eval")
 def evaluate(
     primitive: o.PrimitiveName,
@@ -59,64 +48,13 @@ def evaluate(
     as_json: o.Json = False,
 ) -> None:
     """Run the primitive on one state."""
-    variant = _variant(first_round, settings)
+    variant = o.variant(first_round, settings)
     result = trailsmith.eval(primitive, state, inverse=inverse, rounds=rounds, **variant)
     show(result, asdict(result), as_json)
 
 
-@app.command()
-def trail(
-    primitive: o.PrimitiveName,
-    rounds: o.Rounds,
-    fix: o.Fix = None,
-    zero: o.Zero = None,
-    nonzero: o.Nonzero = None,
-    single_bit_at: o.SingleBitAt = None,
-    iterative: o.Iterative = False,
-    max_weight: o.MaxWeight = None,
-    first_round: o.FirstRound = None,
-    settings: o.Set = None,
-    solver: o.BooleanSolver = None,
-    time_limit: o.TimeLimit = None,
-    jobs: o.Jobs = None,
-    seed: o.Seed = 0,
-    cache: o.Cache = True,
-    file: o.File = None,
-    as_json: o.Json = False,
-) -> None:
-    """Find the lightest differential trail, and prove it the lightest."""
-    options = _variant(first_round, settings) | _trail_constraints(fix, zero, nonzero)
-    options.update(rounds=rounds, single_bit_at=single_bit_at, iterative=iterative, cache=cache)
-    options.update(
-        max_weight=max_weight, solver=solver, time_limit=time_limit, jobs=jobs, seed=seed
-    )
-    searched(lambda report: trailsmith.trail(primitive, progress=report, **options), as_json, file)
-
-
-@app.command()
-def check(
-    primitive: o.PrimitiveName,
-    path: Annotated[Path, typer.Argument(metavar="FILE", help="Our JSON, or one state a line.")],
-    rounds: o.SomeRounds = None,
-    first_round: o.FirstRound = None,
-    settings: o.Set = None,
-    solver: o.BooleanSolver = None,
-    time_limit: o.TimeLimit = None,
-    jobs: o.Jobs = None,
-    seed: o.Seed = 0,
-    file: o.File = None,
-    as_json: o.Json = False,
-) -> None:
-    """Weigh a trail, and find a pair that follows it. Exit status 1 if there is none."""
-    options = _variant(first_round, settings)
-    options.update(rounds=rounds, solver=solver, time_limit=time_limit, jobs=jobs, seed=seed)
-    verdict = searched(
-        lambda report: trailsmith.check(primitive, path, progress=report, **options), as_json, file
-    )
-    raise typer.Exit(int(verdict.pair == "none"))
-
-
-app.command()(differential)
+for command in (trails.trail, trails.check, trails.verify, differential):
+    app.command()(command)
 
 
 @app.command()
@@ -139,7 +77,7 @@ def degree(
     as_json: o.Json = False,
 ) -> None:
     """Bound the algebraic degree, by the division property."""
-    options = _variant(first_round, settings)
+    options = o.variant(first_round, settings)
     options.update(
         rounds=rounds, output=output or "all", active=active or "all", least=least, cache=cache
     )
@@ -163,7 +101,7 @@ def integral(
     as_json: o.Json = False,
 ) -> None:
     """List the output bits that provably sum to zero over the active bits."""
-    options = _variant(first_round, settings)
+    options = o.variant(first_round, settings)
     options.update(rounds=rounds, output=output or "all", active=active)
     options.update(solver=solver, time_limit=time_limit, jobs=jobs, seed=seed)
     searched(
@@ -189,7 +127,7 @@ def model(
     as_json: o.Json = False,
 ) -> None:
     """Export the trail model (DIMACS, SMT-LIB2) or the degree model (LP, MPS)."""
-    options = _variant(first_round, settings) | _trail_constraints(fix, zero, nonzero)
+    options = o.variant(first_round, settings) | o.trail_constraints(fix, zero, nonzero)
     options.update(single_bit_at=single_bit_at, iterative=iterative, max_weight=max_weight)
     trailsmith.model(primitive, file, rounds=rounds, output=output, active=active, **options)
     show(f"wrote {file}", {"file": str(file)}, as_json)
@@ -210,7 +148,7 @@ def avalanche(
     """Measure how many output bits change with each input bit."""
     from trailsmith.report.text import avalanche_rows
 
-    options = _variant(first_round, settings)
+    options = o.variant(first_round, settings)
     options.update(active=active or "all", samples=o.count(samples))
     with progress() as report:
         result = trailsmith.avalanche(
@@ -227,7 +165,7 @@ def diffusion(
     as_json: o.Json = False,
 ) -> None:
     """Count the rounds until each input bit reaches every output bit."""
-    rounds = trailsmith.diffusion(primitive, **_variant(first_round, settings))
+    rounds = trailsmith.diffusion(primitive, **o.variant(first_round, settings))
     counts = sorted(Counter(rounds).items(), key=lambda item: item[0] or float("inf"))
     lines = [
         f"{bits} bits: {f'{n} rounds' if n else 'not within the rounds that there are'}"

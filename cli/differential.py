@@ -28,17 +28,17 @@ def differential(
     solver: o.BooleanSolver = None,
     time_limit: o.TimeLimit = None,
     jobs: o.Jobs = None,
+    cluster: o.Cluster = None,
     seed: o.Seed = 0,
+    cache: o.Cache = True,
     file: o.File = None,
     as_json: o.Json = False,
 ) -> None:
     """Count the trails of a differential by weight, and sum them."""
-    from trailsmith.report.trail_file import read_settings
-
-    options: dict[str, Any] = {"first_round": first_round, "set": read_settings(settings or [])}
+    options = o.variant(first_round, settings)
     options.update(rounds=rounds, input=first, output=last, max_weight=max_weight)
     options.update(list=listed, pairs=pairs, solver=solver)
-    options.update(time_limit=time_limit, jobs=jobs, seed=seed)
+    options.update(time_limit=time_limit, jobs=jobs, cluster=cluster, seed=seed, cache=cache)
 
     def search(report: Report) -> Any:
         return trailsmith.differential(primitive, progress=report, **options)

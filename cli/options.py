@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -38,8 +38,12 @@ TimeLimit = Annotated[
     Option("--time-limit", metavar="SECONDS", help="Then stop, and report the bounds so far."),
 ]
 Jobs = Annotated[int | None, Option("--jobs", metavar="N", help="Cores to use; all by default.")]
+Cluster = Annotated[
+    str | None,
+    Option("--cluster", metavar="ADDRESS", help="Run the cases on this Dask scheduler's workers."),
+]
 Seed = Annotated[int, Option("--seed", metavar="N", help="For solvers and sampling.")]
-Cache = Annotated[bool, Option("--cache/--no-cache", help="Reuse and keep proven bounds.")]
+Cache = Annotated[bool, Option("--cache/--no-cache", help="Reuse and keep bounds and journals.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 File = Annotated[
     Path | None, Option("-o", "--file", metavar="FILE", help="Also write .json, .txt, .csv or .md.")
@@ -72,7 +76,19 @@ ACTIVE = Option("--active", metavar="BITS", help="The input bits that vary, such
 Active = Annotated[list[str] | None, ACTIVE]
 
 
-def by_state(entries: list[str] | None) -> list[tuple[int, str]]:
+def variant(first_round: int | None, settings: list[str] | None) -> dict[str, Any]:
+    from trailsmith.report.trail_file import read_settings
+
+    return {"first_round": first_round, "set": read_settings(settings or [])}
+
+
+def trail_constraints(
+    fix: list[str] | None, zero: list[str] | None, nonzero: list[str] | None
+) -> dict[str, Any]:
+    return {"fix": _by_state(fix), "zero": _by_state(zero), "nonzero": _by_state(nonzero)}
+
+
+def _by_state(entries: list[str] | None) -> list[tuple[int, str]]:
     pairs = []
     for entry in entries or []:
         match = re.fullmatch(r"\s*(-?\d{1,9})\s*=(.*)", entry, re.DOTALL)

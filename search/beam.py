@@ -38,7 +38,9 @@ class Beam:
     def __call__(self, report: object) -> tuple[int, ...] | None:
         steps = [transitions_of(circuit) for circuit in self.circuits]
         rounds, pivot = [sites_of(step) for step in steps], self.pivot
-        singles = [(u, v) for u, site in enumerate(rounds[pivot].sites) for v in range(1, len(site))]
+        singles = [
+            (u, v) for u, site in enumerate(rounds[pivot].sites) for v in range(1, len(site))
+        ]
         starts = np.zeros((len(singles), len(rounds[pivot].sites)), np.uint8)
         starts[range(len(singles)), [u for u, _ in singles]] = [v for _, v in singles]
         later, earlier = rounds[pivot:], rounds[pivot::-1]
@@ -47,7 +49,9 @@ class Beam:
         if ahead is None:
             return None
         _, best = np.unique(ahead[0][0], axis=0, return_index=True)
-        core = _grow(earlier[: CORE_ROUNDS + 1], ahead[0][0][best], ahead[1][best], self.width, False)
+        core = _grow(
+            earlier[: CORE_ROUNDS + 1], ahead[0][0][best], ahead[1][best], self.width, False
+        )
         if core is None:
             return None
         start, nothing = core[0][0][:1], np.zeros(1, np.int32)
@@ -100,7 +104,10 @@ def _moves(this: Round, following: Round) -> list[_Moves]:
     settled = np.zeros(len(following.sites), np.uint8)
     for index in (index for block in order.blocks for index in block):
         outputs = [
-            (value, following.coordinates(reduce(xor, (d.options[i] for i in ones(picks)), d.offset)))
+            (
+                value,
+                following.coordinates(reduce(xor, (d.options[i] for i in ones(picks)), d.offset)),
+            )
             for value, d in enumerate(this.sites[index])
             for picks in range(1 << len(d.options))
         ]

@@ -45,7 +45,9 @@ class Case:
     def model(self, window: Window, constraints: Constraints) -> TrailModel:
         nonzero = *constraints.nonzero, (self.state, int(self.bits, 16))
         words = StateWords.of(window.primitive)
-        return TrailModel(words, transitions(window), replace(constraints, nonzero=nonzero), self.caps())
+        return TrailModel(
+            words, transitions(window), replace(constraints, nonzero=nonzero), self.caps()
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,6 +87,8 @@ def files(folder: Path, window: Window, model: TrailModel) -> tuple[Path, Path]:
 def read_weight(text: str) -> Weight:
     numerator, slash, denominator = text.partition("/")
     parts = numerator, denominator if slash else "1"
-    if not all(part.isascii() and part.isdigit() and len(part) < 4000 and int(part) for part in parts):
+    if not all(
+        part.isascii() and part.isdigit() and len(part) < 4000 and int(part) for part in parts
+    ):
         raise InputError(f"the limit {text[:40]!r} is not a positive fraction")
     return Weight.of_probability(Fraction(int(parts[1]), int(parts[0])))

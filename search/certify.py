@@ -80,7 +80,9 @@ class Certifier:
             raise SolverError("two runs disagree on whether a round is injective; report this bug")
         self._injective = True
 
-    def certify_impossible(self, window: Window, constraints: Constraints, session: Session) -> None:
+    def certify_impossible(
+        self, window: Window, constraints: Constraints, session: Session
+    ) -> None:
         anything = Case(state=0, bits=f"{(1 << window.primitive.size) - 1:x}", limits=())
         if self._claim(window, constraints, None, [anything.model(window, constraints)], session):
             raise SolverError("the solver denied a trail that exists; try another --solver")
@@ -136,4 +138,6 @@ class Certifier:
         try:
             write_atomically(path, content)
         except OSError as error:
-            raise InputError(f"cannot write {path} ({error.strerror}); run again to resume") from None
+            raise InputError(
+                f"cannot write {path} ({error.strerror}); run again to resume"
+            ) from None

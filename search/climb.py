@@ -177,7 +177,9 @@ class Climb:
         query = Query(
             self.window, self.question, self.constraints, limit, self._floors(), self.injective
         )
-        decider: Decider = ByTree() if self.by_tree else self.context.certifier or BySat(self.solver)
+        decider: Decider = (
+            ByTree() if self.by_tree else self.context.certifier or BySat(self.solver)
+        )
         answer = decider(query, session)
         if isinstance(answer, Proof):
             self._prove(limit, answer)

@@ -56,7 +56,7 @@ class BySat:
             f"any lighter trail is refuted, in {len(models)} cases by weight", self.solver
         )
         split = [asdict(Case.of(model)) for model in models]
-        journal = session.journal(query.question, solver=[proof.solver, proof.version], cases=split)
+        journal = session.journal(query.question, self.solver, cases=split)
         names = {id(model): str(index) for index, model in enumerate(models)}
         tasks = (Solve(model, self.solver, session.seed) for model in models)
         asking = session.activity
@@ -103,7 +103,9 @@ class ByTree:
         trees = trees_for(query.window, query.limit, query.floors)
         split = [[each.start, each.inequalities] for each in trees]
         group = [asdict(symmetry) for symmetry in symmetries(query.window)]
-        journal = session.journal(query.question, tree=tree.VERSION, symmetries=group, cases=split)
+        journal = session.journal(
+            query.question, None, tree=tree.VERSION, symmetries=group, cases=split
+        )
         waiting = deque(Branch(each, case) for case, each in enumerate(trees))
         asking, nodes = session.activity, 0
         lighter: list[tuple[int, ...]] = []

@@ -76,11 +76,19 @@ class _Count:
     def run(self) -> None:
         session = self.session
         session.greet(self.solver)
+        question = Question.about(self.window, "count", differential.VERSION, {})
+        journal = session.journal(question, self.solver)
         with session.at_most(session.seconds_left() * COUNTING_SHARE if self.census else math.inf):
             while self.open:
                 self._announce()
+                if done := [case for case in self.open if case.name in journal.outcomes()]:
+                    for case in done:
+                        self._record(case, Listing.read(journal.outcomes()[case.name]), True)
+                    continue
                 for case, listing, finished in session.pool.run(list(self.open)):
                     self._record(case, listing, finished)
+                    if finished:
+                        journal.record(case.name, listing.written())
                     self._announce()
         if self.census:
             self.census.judge([trail.states for trail in self._counted()])

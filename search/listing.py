@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 from trailsmith.circuit.gf2 import ones
 from trailsmith.models.differential.trail_model import TrailModel
@@ -21,6 +25,15 @@ class Listing:
     trails: tuple[States, ...]
     below: Weight
     """Every lighter trail of the case is listed by now."""
+
+    def written(self) -> dict[str, Any]:
+        trails = [[f"{state:x}" for state in states] for states in self.trails]
+        return {"trails": trails, "below": self.below.floor()}
+
+    @staticmethod
+    def read(entry: Mapping[str, Any]) -> Listing:
+        trails = tuple(tuple(int(state, 16) for state in states) for states in entry["trails"])
+        return Listing(trails, Weight.of(entry["below"]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +72,12 @@ class ListTrails:
             below = band
             report(Listing((), below))
         return Listing(tuple(trails), below)
+
+    @cached_property
+    def name(self) -> str:
+        """In a journal. It holds all that sets one case of a primitive's rounds apart."""
+        parts = [self.model.constraints.fixed, self.below.floor(), self.limit.floor(), self.known]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
     def halves(self, listing: Listing) -> Iterator[ListTrails]:
         """Two disjoint cases for what is left, by the bit that best halves the trails so far."""

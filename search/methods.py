@@ -31,7 +31,9 @@ def uses_tree(window: Window, constraints: Constraints, method: str, sat_because
     if method != "tree":
         return method == "auto" and not sat_because and all(map(_suits_the_tree, steps))
     if sat_because or constraints != UNCONSTRAINED:
-        raise InputError(f"the tree search takes no {sat_because or 'constraints'}; use --method sat")
+        raise InputError(
+            f"the tree search takes no {sat_because or 'constraints'}; use --method sat"
+        )
     if not all(map(is_quadratic, steps)):
         raise InputError(
             f"the tree search needs quadratic rounds, with components of up to {MAX_SITE_BITS} "
@@ -50,4 +52,7 @@ def _suits_the_tree(step: Transitions) -> bool:
         for site in sites
     )
     crowds = Counter(bit for bits in reached for bit in bits)
-    return free <= MAX_FREE_SHARE * len(sites) and max(crowds.values(), default=0) <= MAX_SITES_AT_A_BIT
+    return (
+        free <= MAX_FREE_SHARE * len(sites)
+        and max(crowds.values(), default=0) <= MAX_SITES_AT_A_BIT
+    )

@@ -89,10 +89,12 @@ class Session:
             return final
         return result()
 
-    def journal(self, question: Question, **split: object) -> Journal:
+    def journal(self, question: Question, solver: Solver | None, **split: object) -> Journal:
         """For the cases that `split` describes. It is kept until the whole search has ended."""
         folder = self.store.journals if self.store else None
-        self._journals.append(Journal(folder, {"question": question.key, **split}))
+        named = [solver.name, self._versions.get(solver.name)] if solver else None
+        subject: dict[str, object] = {"question": question.key, "solver": named}
+        self._journals.append(Journal(folder, subject | split))
         return self._journals[-1]
 
     @contextmanager

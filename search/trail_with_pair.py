@@ -126,6 +126,7 @@ class _Search:
             if len(self.window) >= 4 and not self.constraints.iterative:
                 self._find_guides(effort)
                 self._follow_guide(effort)
+            self.result()  # stores it, so that a kill costs at most one pass
             self._raise_bound()
 
     def result(self) -> Result:

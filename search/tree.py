@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
@@ -15,14 +15,15 @@ from trailsmith.circuit.tracing import Circuit
 from trailsmith.errors import SolverError
 from trailsmith.models.differential.parity_graph import sites_of
 from trailsmith.models.differential.transitions import transitions_of
-from trailsmith.solvers.combinations import Inequality
 from trailsmith.search.profiles import LANES
 from trailsmith.search.tree_graph import graph_of
+from trailsmith.solvers.combinations import Inequality
 from trailsmith.system import load_library
 
 VERSION = 1
 """Raise it when the branches or their order change: a journal names nodes by their place."""
-MAX_CUTS = 3
+NODES_FOR_EACH_CUT = 400_000
+"""Many cuts leave only a few nodes, so their number grows with what a task may cost."""
 
 Path = tuple[int, ...]
 """A node: the index of the child taken at each depth."""
@@ -74,7 +75,9 @@ class Tree:
         graph = graph_of(rounds, self.symmetries)
         # Defects are mended in the order of their numbers: forwards to the end, then backwards.
         layers = graph.checks[:, 0]
-        order = np.argsort(np.where(layers > self.start, layers, 2 * len(rounds) - layers), stable=True)
+        order = np.argsort(
+            np.where(layers > self.start, layers, 2 * len(rounds) - layers), stable=True
+        )
         lanes = np.resize([(*f, limit) for f, limit in self.inequalities], (LANES, len(rounds) + 1))
         seeds = [(u, u == orbit[0]) for orbit in graph.orbits[self.start] for u in orbit]
         depths = np.zeros((2, 2 * len(graph.sites) + len(graph.options) + 2), np.int32)
@@ -104,7 +107,11 @@ class Tree:
             raise SolverError("the tree search ran out of memory; free some, or use --method sat")
         path, cuts = depths[:, : job.path_length].tolist()
         trails = tuple(tuple(graph.states(np.frombuffer(c, np.uint8))) for c in chosen)
-        return Outcome(trails, _rest(tuple(path), cuts, interval[1]), job.work)
+        return Outcome(
+            trails,
+            _rest(tuple(path), cuts, interval[1], 3 + budget // NODES_FOR_EACH_CUT),
+            job.work,
+        )
 
 
 @cache
@@ -114,7 +121,7 @@ def _library() -> ctypes.CDLL:
     return load_library(__package__, "tree_avx2") if portable.has_avx2() else portable
 
 
-def _rest(path: Path, cuts: Sequence[int], until: Path) -> tuple[Interval, ...]:
+def _rest(path: Path, cuts: Sequence[int], until: Path, most: int) -> tuple[Interval, ...]:
     """From `path` on, cut where the largest branches begin."""
     starts = [(*path[:depth], path[depth] + 1) for depth, cut in enumerate(cuts) if cut]
-    return tuple(pairwise([path, *reversed(starts[:MAX_CUTS]), until])) if path else ()
+    return tuple(pairwise([path, *reversed(starts[:most]), until])) if path else ()

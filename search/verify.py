@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import zlib
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -22,7 +23,14 @@ from trailsmith.search.coverage import covers, least_weight
 from trailsmith.search.evidence import Trail, confirm, round_weights, trail_states
 from trailsmith.search.injectivity import vanishing_models
 from trailsmith.search.recheck import follows
-from trailsmith.search.result import Record, Result, TrailWitness, Verdict
+from trailsmith.search.result import (
+    Differential,
+    ListedTrail,
+    Record,
+    Result,
+    TrailWitness,
+    Verdict,
+)
 from trailsmith.search.session import Session
 from trailsmith.solvers import drat
 
@@ -47,7 +55,9 @@ class Verification:
         elif self.certified:
             headline = "verified: both ends hold"
         else:
-            headline = "the witness holds; what it does not show has no certificate and is unchecked"
+            headline = (
+                "the witness holds; what it does not show has no certificate and is unchecked"
+            )
         return "\n".join([headline, *(f"  checked: {line}" for line in self.checked)])
 
 
@@ -55,11 +65,15 @@ class _Rejected(Exception):
     pass
 
 
-def verification(record: Record, window: Window, folder: Path | None, session: Session) -> Verification:
+def verification(
+    record: Record, window: Window, folder: Path | None, session: Session
+) -> Verification:
     checked: list[str] = []
     try:
         if fingerprint(window) != record.fingerprint:
-            raise _Rejected(f"these rounds of {record.primitive} are not those that it was found for")
+            raise _Rejected(
+                f"these rounds of {record.primitive} are not those that it was found for"
+            )
         _check_witness(record, window)
         checked.append("the witness, by running the primitive")
         if folder:
@@ -78,17 +92,34 @@ def _check_witness(record: Record, window: Window) -> None:
             _check_verdict(record, window)
         elif isinstance(record, Result):
             confirm(record, window)
+        elif isinstance(record, Differential):
+            _check_listed(record, window)
     except TrailsmithError as error:
         raise _Rejected(f"the witness fails: {str(error).partition(';')[0]}") from None
 
 
-def _check_verdict(verdict: Verdict, window: Window) -> None:
+def _check_listed(count: Differential, window: Window) -> None:
+    if count.trails is None:
+        raise SolverError("a count has none unless it lists its trails, as --list does")
+    ends = count.constraints.get("input"), count.constraints.get("output")
+    for trail in count.trails:
+        _check_verdict(trail, window)
+        if (trail.states[0], trail.states[-1]) != ends:
+            raise SolverError("a listed trail has other ends")
+    distinct = {tuple(trail_states(window.primitive, trail)): trail for trail in count.trails}
+    listed = Counter(trail.weight for trail in distinct.values())
+    if listed != {row.weight: row.trails for row in count.counts} or len(distinct) != count.lower:
+        raise SolverError("its counts are not those of its trails")
+
+
+def _check_verdict(verdict: Verdict | ListedTrail, window: Window) -> None:
     states = [parse_state(window.primitive, state) for state in verdict.states]
     weights = round_weights(window, states)
     possible = [weight for weight in weights if weight is not None]
     total = sum(possible, ZERO).number() if possible == weights else None
     each = tuple(weight and weight.number() for weight in weights)
-    if (verdict.valid, verdict.weight, verdict.weights) != (total is not None, total, each):
+    valid = verdict.valid if isinstance(verdict, Verdict) else True
+    if (valid, verdict.weight, verdict.weights) != (total is not None, total, each):
         raise SolverError("its weights are not those of its states")
     if verdict.pair == "found":
         first, second = (parse_state(window.primitive, text) for text in verdict.inputs or "00")
@@ -146,7 +177,9 @@ class _Certificate:
             if lower and window == self.window and constraints in (self.constraints, UNCONSTRAINED):
                 lower = limit and max(lower, limit)
         if lower is not None:
-            self._check_suffices(max(lower, least_weight(self._floors(self.window), len(self.window))))
+            self._check_suffices(
+                max(lower, least_weight(self._floors(self.window), len(self.window)))
+            )
         self.checked.append(f"that the cases of {len(self.index.claims)} claims cover every trail")
         self._check_proofs(models)
 
@@ -155,7 +188,11 @@ class _Certificate:
             raise InputError("it lies outside the result's rounds, or has too many cases")
         start = self.window.numbers.index(claim.first_round)
         window = self.window.part(start, start + claim.rounds)
-        if claim.rounds < 1 or len(window) != claim.rounds or (claim.constrained and window != self.window):
+        if (
+            claim.rounds < 1
+            or len(window) != claim.rounds
+            or (claim.constrained and window != self.window)
+        ):
             raise InputError("it lies outside the result's rounds")
         for case in claim.cases:
             _check_shape(case, window)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from trailsmith.api.export import model
     from trailsmith.api.results import Differential, Result, Verdict, load
     from trailsmith.api.trails import check, trail
+    from trailsmith.api.verification import verify
     from trailsmith.errors import InputError, SolverError, TrailsmithError
     from trailsmith.experiments.runner import tables
     from trailsmith.gimli_ref.modes import gimli_decrypt, gimli_encrypt, gimli_hash
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from trailsmith.report.table import Table
     from trailsmith.sampling.avalanche import Avalanche
     from trailsmith.search.session import Interrupted, Progress
+    from trailsmith.search.verify import Verification
 
 __all__ = [
     "Avalanche",
@@ -36,6 +38,7 @@ __all__ = [
     "Table",
     "TrailsmithError",
     "Verdict",
+    "Verification",
     "avalanche",
     "check",
     "degree",
@@ -51,6 +54,7 @@ __all__ = [
     "permute",
     "tables",
     "trail",
+    "verify",
 ]
 
 # Loaded on first use: every worker process and every `--help` imports this module.
@@ -61,6 +65,7 @@ _HOMES = {
     "api.export": "model",
     "api.results": "Differential Result Verdict load",
     "api.trails": "check trail",
+    "api.verification": "verify",
     "errors": "InputError SolverError TrailsmithError",
     "experiments.runner": "tables",
     "gimli_ref.modes": "gimli_decrypt gimli_encrypt gimli_hash",
@@ -68,6 +73,7 @@ _HOMES = {
     "report.table": "Table",
     "sampling.avalanche": "Avalanche",
     "search.session": "Interrupted Progress",
+    "search.verify": "Verification",
 }
 
 if not TYPE_CHECKING:  # A type checker that saw this would accept any misspelt name.

@@ -103,7 +103,9 @@ def test_it_lists_exactly_the_trails_of_random_rounds(seed, rounds, with_floors,
 def test_it_lists_exactly_the_trails_of_a_narrow_column(rounds):
     window = gimli_columns(1, 3).reduced(rounds)
     limit = limit_for(window, 1000)
-    assert by_weight(window, listed(window, limit, true_floors(window))) == true_counts(window, limit)
+    assert by_weight(window, listed(window, limit, true_floors(window))) == true_counts(
+        window, limit
+    )
 
 
 @pytest.mark.parametrize(("first_round", "rounds", "limit"), [(24, 4, 9), (23, 3, 3)])
@@ -117,7 +119,9 @@ def test_sat_lists_the_same_trails_of_gimli(first_round, rounds, limit):
     while assignment := instance.solve():
         by_sat.add(states := model.read(assignment)[:-1])
         bits = zip(variables, states, strict=False)
-        instance.add([-v if state >> i & 1 else v for row, state in bits for i, v in enumerate(row)])
+        instance.add(
+            [-v if state >> i & 1 else v for row, state in bits for i, v in enumerate(row)]
+        )
     assert len(by_sat) > 20
     assert listed(window, limit) == by_sat
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from trailsmith.api.options import ProgressCallback, Settings, search_window, weight_cap
+from trailsmith.api.options import ProgressCallback, Settings, search_window, store_for, weight_cap
 from trailsmith.api.results import Differential, delivered
 from trailsmith.circuit.notation import StateLike, parse_state
 from trailsmith.circuit.primitive import Primitive
@@ -27,7 +27,9 @@ def differential(
     solver: str | None = None,
     time_limit: float | None = None,
     jobs: int | None = None,
+    cluster: str | None = None,
     seed: int = 0,
+    cache: bool = True,
     progress: ProgressCallback = None,
 ) -> Differential:
     """Count the trails from `input` to `output` of at most `max_weight`, by weight, and sum them.
@@ -43,7 +45,10 @@ def differential(
     if (cap := weight_cap(max_weight)) is None:
         raise InputError("a count needs a maximum weight; give max_weight")
     backend = boolean_solver("cadical153" if solver is None else solver)
-    session = Session(time_limit=time_limit, jobs=jobs, seed=seed, progress=progress)
+    session = Session(
+        time_limit=time_limit, jobs=jobs, cluster=cluster, seed=seed,
+        store=store_for(backend, cache), progress=progress,
+    )  # fmt: skip
     return delivered(
         Differential,
         lambda: count_trails(window, ends, cap, backend, session, listed=list, pairs=pairs),

@@ -8,6 +8,9 @@ from typing import TypeVar
 from trailsmith.circuit.primitive import Primitive, Window
 from trailsmith.errors import InputError
 from trailsmith.search.session import Progress
+from trailsmith.search.store import Store
+from trailsmith.solvers.backends import Solver
+from trailsmith.solvers.smt import SmtProgram
 
 MAX_ROUNDS = 64
 MAX_WEIGHT = 100_000
@@ -32,3 +35,8 @@ def weight_cap(max_weight: float | None) -> float | None:
     if max_weight is not None and not 0 <= max_weight <= MAX_WEIGHT:
         raise InputError(f"a weight of {max_weight} is out of range; give 0 to {MAX_WEIGHT}")
     return None if max_weight is None else float(max_weight)
+
+
+def store_for(solver: Solver | None, cache: bool) -> Store | None:
+    """An outside program could be anything, so later runs must not inherit its word."""
+    return Store.cache() if cache and not isinstance(solver, SmtProgram) else None

@@ -5,7 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from trailsmith.api.options import ByState, ProgressCallback, Settings, search_window, weight_cap
+from trailsmith.api.options import (
+    ByState,
+    ProgressCallback,
+    Settings,
+    search_window,
+    store_for,
+    weight_cap,
+)
 from trailsmith.api.results import Result, Verdict, delivered
 from trailsmith.circuit.notation import BitsLike, StateLike, format_state, parse_state
 from trailsmith.circuit.primitive import Primitive
@@ -20,10 +27,9 @@ from trailsmith.search.optimal_trail import optimal_trail
 from trailsmith.search.pair import judge
 from trailsmith.search.result import Record
 from trailsmith.search.session import Session
-from trailsmith.search.store import Store
+from trailsmith.search.trail_with_pair import trail_with_pair
 from trailsmith.solvers import drat
 from trailsmith.solvers.backends import boolean_solver
-from trailsmith.solvers.smt import SmtProgram
 
 
 def trail(
@@ -36,6 +42,7 @@ def trail(
     single_bit_at: int | None = None,
     iterative: bool = False,
     max_weight: float | None = None,
+    with_pair: bool = False,
     first_round: int | None = None,
     set: Settings = None,
     method: Method = "auto",
@@ -58,12 +65,18 @@ def trail(
     constraints = read_constraints(window, options | {"iterative": iterative})
     prover = None if certify is None else drat.prover(solver)
     named = prover or (None if solver is None else boolean_solver(solver))
-    sat_because = "--certify" if prover else "--solver" if named else ""
+    if with_pair and prover:
+        raise InputError("a search for a trail with a pair leaves no proofs; drop --certify")
+    only_sat = {"--certify": prover, "--solver": named, "--with-pair": with_pair}
+    sat_because = next((option for option, given in only_sat.items() if given), "")
     tree = uses_tree(window, constraints, method, sat_because)
     cap = weight_cap(max_weight)
-    # An outside program could be anything, so later runs must not inherit its word.
-    store = Store.cache() if cache and not isinstance(named, SmtProgram) else None
-    session = Session(time_limit=time_limit, jobs=jobs, cluster=cluster, seed=seed, store=store, progress=progress)
+    store = store_for(named, cache)
+    session = Session(
+        time_limit=time_limit, jobs=jobs, cluster=cluster, seed=seed, store=store, progress=progress
+    )
+    if with_pair:
+        return delivered(Result, lambda: trail_with_pair(window, constraints, cap, session, named))
     certifier = Certifier(Path(certify), prover) if prover and certify is not None else None
     context = Context(session, named, tree, not named and method == "auto", certifier)
     return delivered(Result, lambda: optimal_trail(window, constraints, cap, context))
@@ -113,4 +126,4 @@ def check(
     )
     backend = boolean_solver(solver)
     session = Session(time_limit=time_limit, jobs=jobs, seed=seed, progress=progress)
-    return delivered(Verdict, lambda: judge(window, states, backend, session))
+    return delivered(Verdict, lambda: judge(window, states, backend, session, source.hint(found)))
