@@ -18,7 +18,7 @@ from trailsmith.solvers.combinations import Combiner, Inequality
 
 LANES = 16
 """How many inequalities tree.c holds."""
-MAX_LIMIT = 7000
+MAX_LIMIT = 3500
 """Its lanes have 16 bits."""
 LOOK_AHEAD = 6
 """A window is early if this many rounds remain, so that few trails need the search backwards."""

@@ -4,9 +4,11 @@
    Undecided sites and options count as zero. A check that this violates is a defect, and some
    undecided site or option that touches it must be set: those are the branches. So a trail grows
    only where it has to, and sums of unrelated trails are never listed. */
-#include "tree_state.h"
+#include "tree_setup.h"
 
-typedef struct { int32_t depth, children, on_from, on_until; } node;
+typedef struct {
+  int32_t depth, children, on_from, on_until;
+} node;
 
 static void expand(search *s, node *n, lanes slack, lanes left);
 
@@ -83,8 +85,9 @@ static void mend(search *s, node *n, lanes slack, lanes left, int c) {
     for (int u = near[i].site, open = s->open[u]; open; open &= open - 1) {
       int option = __builtin_ctz(open);
       if (!touches(s, u, option, c)) continue;
+      int has_other_cure = s->soft[c] > 1 || !negative(left - least_credit(s, c));
       visit_with_option(s, n, slack, u, option);
-      visit(s, n, slack);
+      if (has_other_cure) visit(s, n, slack);
       toggle_option(s, u, option);
       return;
     }
@@ -95,7 +98,8 @@ static void mend(search *s, node *n, lanes slack, lanes left, int c) {
   uint32_t saved[count + 1], values[count + 1];
   for (int i = 0; i < count; i++) {
     saved[i] = s->domain[near[i].site];
-    values[i] = saved[i] & near[i].may ? promising(s, near[i].site, saved[i] & near[i].may, left) : 0;
+    values[i] =
+        saved[i] & near[i].may ? promising(s, near[i].site, saved[i] & near[i].may, left) : 0;
   }
   for (int i = 0; i < count; i++) {
     if (values[i]) try_site(s, n, slack, near[i].site, values[i], c);
@@ -107,10 +111,10 @@ static void mend(search *s, node *n, lanes slack, lanes left, int c) {
 /* Whether a site could be the first active one of its block, by the credits of the last bound. */
 static inline int could_lead(const search *s, int u, lanes left) {
   range shown = s->job->sites[u].shown;
-  if (!s->domain[u] || negative(left -= s->credit[u])) return 0;
+  if (!s->domain[u] || negative(left -= s->accounts[u].credit)) return 0;
   for (int i = shown.first; i < shown.last; i++) {
     int c = s->job->flips[i], reader = s->neighbours[s->first_neighbour[c]].site;
-    if (s->soft[c] || is_defect(s, c) || !negative(left - s->credit[reader])) return 1;
+    if (s->soft[c] || is_defect(s, c) || !negative(left - s->accounts[reader].credit)) return 1;
   }
   return shown.first == shown.last;
 }
@@ -172,7 +176,7 @@ static void grow_further(search *s, node *n, lanes slack) {
 /* The first defect; going forwards, one of its layer that no open option touches is better. */
 static inline int next_defect(const search *s) {
   const check *checks = s->job->checks;
-  FOR_EACH_DEFECT(s, c) {
+  FOR_EACH_DEFECT (s, c) {
     int forwards = checks[c].layer > s->job->start_round;
     int hard_one = s->charged_count && checks[s->charged[0]].layer == checks[c].layer;
     return forwards && hard_one ? s->charged[0] : (int)c;
