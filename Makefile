@@ -3,7 +3,7 @@ BIN := .venv/bin
 # What `make tables-full` gives each hard cell.
 CELL_SECONDS ?= 3600
 
-.PHONY: setup test lint tables tables-full bench clean
+.PHONY: setup test lint tables tables-full bench bench-trails clean
 
 setup: .venv/installed
 
@@ -33,6 +33,9 @@ tables-full: setup
 bench: setup
 	$(BIN)/python benchmarks/kernels.py
 	$(BIN)/python benchmarks/searches.py
+
+bench-trails: setup
+	$(BIN)/python benchmarks/trails.py
 
 clean:
 	rm -rf .venv build dist

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache
 
 from trailsmith import Gimli
@@ -15,12 +16,15 @@ from trailsmith.models.differential.weight import Weight
 from trailsmith.models.division_property.cone import cone
 from trailsmith.models.division_property.milp import DegreeProgram
 from trailsmith.models.state_words import StateWords
-from trailsmith.search.cases import matsui_limits
+from trailsmith.search.cases import Floors, matsui_limits
 from trailsmith.solvers.backends import boolean_solver, milp_solver
 from trailsmith.solvers.program import floor_bound
 
 GIMLI = Gimli()
 COLUMN_0 = parse_bits(GIMLI, "x0,y0,z0")
+
+Optimum = Callable[[int, int], int]
+"""The least weight from a parity of the first round, over a number of rounds."""
 
 
 def trail(rounds: int, single_bit_at: int | None = None) -> int:
@@ -28,26 +32,36 @@ def trail(rounds: int, single_bit_at: int | None = None) -> int:
 
     @cache
     def optimum(parity: int, length: int) -> int:
-        return climb(parity, length, None, length - 1)
+        return climb(parity, length, floors(parity, length, optimum, length - 1))
 
-    def climb(parity: int, length: int, single: int | None, longest_window: int) -> int:
-        floors = {
-            (start, stop): Weight.of(optimum((parity + start) % 2, stop - start))
-            for start in range(length)
-            for stop in range(start + 1, min(length, start + longest_window) + 1)
-        }
-        steps = transitions(GIMLI.reduced(length, 24 - parity))
-        middle = length // 2 if single is None else single
-        constraints = Constraints(nonzero=((middle, COLUMN_0),), single_bit=single)
-        weight = max((floor.floor() for floor in floors.values()), default=0)
-        while True:
-            limits = matsui_limits((0, length), Weight.of(weight + 1), floors)
-            model = TrailModel(StateWords.of(GIMLI), steps, constraints, limits)
-            if boolean_solver("kissat").solve(model.formula(), 0) is not None:
-                return weight
-            weight += 1
+    longest = rounds - 1 if single_bit_at is None else rounds // 2
+    return climb(0, rounds, floors(0, rounds, optimum, longest), single_bit_at)
 
-    return climb(0, rounds, single_bit_at, rounds - 1 if single_bit_at is None else rounds // 2)
+
+def floors(parity: int, length: int, optimum: Optimum, longest: int) -> Floors:
+    return {
+        (start, stop): Weight.of(optimum((parity + start) % 2, stop - start))
+        for start in range(length)
+        for stop in range(start + 1, min(length, start + longest) + 1)
+    }
+
+
+def climb(parity: int, length: int, least: Floors, single: int | None = None) -> int:
+    weight = max((floor.floor() for floor in least.values()), default=0)
+    while not has_trail(parity, length, weight, least, single):
+        weight += 1
+    return weight
+
+
+def has_trail(
+    parity: int, length: int, weight: int, least: Floors, single: int | None = None
+) -> bool:
+    steps = transitions(GIMLI.reduced(length, 24 - parity))
+    middle = length // 2 if single is None else single
+    constraints = Constraints(nonzero=((middle, COLUMN_0),), single_bit=single)
+    limits = matsui_limits((0, length), Weight.of(weight + 1), least)
+    model = TrailModel(StateWords.of(GIMLI), steps, constraints, limits)
+    return boolean_solver("kissat").solve(model.formula(), 0) is not None
 
 
 def degree(rounds: int) -> int:

@@ -45,21 +45,21 @@ class Run:
     def cell(
         self,
         label: str,
-        published: int,
+        published: int | None,
         result: Result,
         explain: Callable[[Result], str] = lambda result: UNEXPLAINED,
     ) -> Cell:
-        """Compare an interval with a published number, and keep its evidence."""
+        """Compare an interval with a published number, if there is one, and keep its evidence."""
         verdict = _mark(result, published)
         computed = interval(result.lower, result.upper)
         stored, better = "", self.keep(result)
         if better:
             outcome = _mark(better, published)
-            remark = "stored" if outcome == "interval" else f"stored, {outcome}"
+            remark = "stored" if outcome in ("interval", "unpublished") else f"stored, {outcome}"
             stored = f"{interval(better.lower, better.upper)} ({remark})"
         return Cell(
             cell=label,
-            published=str(published),
+            published="" if published is None else str(published),
             computed=computed if result.origin == "computed" else f"{computed} ({result.origin})",
             verdict=verdict,
             stored=stored,
@@ -94,7 +94,9 @@ def unpublished(label: str, computed: object, note: str = "") -> Cell:
     return Cell(cell=label, published="", computed=str(computed), verdict="unpublished", note=note)
 
 
-def _mark(result: Result, published: int) -> Mark:
+def _mark(result: Result, published: int | None) -> Mark:
+    if published is None:
+        return "unpublished"
     above = result.lower is not None and result.lower > published
     below = result.upper is not None and result.upper < published
     if above or below or result.status == "none":

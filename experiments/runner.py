@@ -23,6 +23,8 @@ NAMES = (
     "gimli-trails",
     "gimli-differential",
     "gimli-table1",
+    "gimli-from-23",
+    "gimli-long-trails",
     "gimli-table2",
     "gimli-degree",
     "gimli-degree-z0",

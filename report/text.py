@@ -87,6 +87,7 @@ def notes(record: Record) -> list[str]:
     if proof := record.proof:
         solver = f" ({proof.solver}: {proof.version})" if proof.solver else ""
         lines.append(f"proof: {proof.method}{solver}")
+        lines += [f"certificate: {proof.certificate}"] if proof.certificate else []
     if isinstance(record, Result) and record.origin != "computed":
         reuse = "began from bounds in the cache" if record.origin == "resumed" else record.origin
         lines.append(f"origin: {reuse}")

@@ -1,7 +1,7 @@
 """Beam search for light trails through quadratic rounds, of any length.
 
-It only supplies witnesses, which are re-checked; no bound depends on it. A trail grows outwards from
-one sparse state, one site at a time, and only the most promising partial trails are kept.
+It only supplies witnesses, which are re-checked; no bound depends on it. A trail grows outwards
+from one sparse state, one site at a time, and only the most promising partial trails are kept.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
+from itertools import pairwise
 from operator import or_, xor
 
 import numpy as np
@@ -67,9 +68,9 @@ class Beam:
 def _grow(
     rounds: Sequence[Round], states: States, scores: Scores, width: int, forwards: bool
 ) -> tuple[list[States], Scores] | None:
-    """The states of each round along the trails that were kept, lightest first, and their weights."""
+    """Each round's states along the trails that were kept, lightest first, and their weights."""
     history = [states]
-    for known, new in zip(rounds, rounds[1:], strict=False):
+    for known, new in pairwise(rounds):
         step = _forwards if forwards else _backwards
         parents, states = step(known, new, states, scores, width)
         if not len(states):
@@ -86,7 +87,7 @@ def _grow(
 
 @dataclass(frozen=True)
 class _Moves:
-    """A site's every difference with every choice of options, and the next sites that they reach."""
+    """A site's every difference with every choice of options, and the sites that they reach."""
 
     site: int
     values: NDArray[np.uint8]
@@ -186,7 +187,7 @@ def _weights(this: Round) -> Scores:
 
 
 def _promise(this: Round) -> Scores:
-    """In quarters of a weight: a difference's own, and more for each bit, which later rounds pay."""
+    """In quarters of a weight: a difference's own, and some for what it costs further on."""
     table = _weights(this)
     promise: Scores = 6 * table + 2 * np.bitwise_count(np.arange(table.shape[1]))
     return promise

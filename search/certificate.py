@@ -65,7 +65,7 @@ class Claim:
 @dataclass(frozen=True, kw_only=True)
 class Index:
     injective: bool
-    """Whether it proves that no difference vanishes, which lets shorter claims bound longer ones."""
+    """Whether it proves that no difference vanishes, so that short claims bound longer ones."""
     claims: tuple[Claim, ...]
 
     def to_json(self) -> str:

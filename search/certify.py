@@ -51,6 +51,8 @@ class Certifier:
         self.folder, self.solver = folder, solver
         self._injective = False
         self._claims: dict[tuple[Window, Constraints], Claim] = {}
+        self._paths: dict[tuple[Window, Constraints], list[Path]] = {}
+        self._tried: set[Path] = set()
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -95,6 +97,9 @@ class Certifier:
         index = Index(injective=self._injective, claims=tuple(claims))
         self._write(self.folder / INDEX, index.to_json())
         self._write(self.folder / RESULT, result.to_json())
+        if result.status != "bounded":  # until then, a rerun climbs through the lower rungs
+            for path in self._tried - {p for paths in self._paths.values() for p in paths}:
+                path.unlink(missing_ok=True)
         return result
 
     def _claim(
@@ -105,8 +110,11 @@ class Certifier:
         models: Sequence[TrailModel],
         session: Session,
     ) -> tuple[int, ...] | None:
+        paths = [path for model in models for path in files(self.folder, window, model)]
+        self._tried.update(paths)
         if states := self._refute([(window, model) for model in models], session):
             return states
+        self._paths[window, constraints] = paths
         self._claims[window, constraints] = Claim(
             first_round=window.numbers[0],
             rounds=len(window),

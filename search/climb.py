@@ -30,6 +30,8 @@ from trailsmith.solvers.sat import PySat
 MEANING = "least weight of a trail: -log2 of its exact probability if rounds are independent"
 BLIND_CLIMB_LIMIT = Weight.of(256)
 """With no trail below this, counters cost more than they help: ask for any trail at all."""
+TREE_STEP = 8
+"""Gimli's trees double with every 2 of weight, so a rung this far below costs a sixteenth."""
 
 
 @dataclass(frozen=True)
@@ -163,7 +165,7 @@ class Climb:
 
         The ones below it cost a fraction as much, and leave a bound if the search is stopped.
         """
-        step = max(4, self.lower.floor() // (8 if self.by_tree else 4))
+        step = TREE_STEP if self.by_tree else max(4, self.lower.floor() // 4)
         tops = self.tops(ceiling)
         if not tops:
             return Weight.of(self.lower.floor() + step)
@@ -186,6 +188,8 @@ class Climb:
         elif not self.offer(answer).weight < limit:
             raise SolverError("a reported trail is too heavy; try another --solver")
         self.remember()
+        if self.context.reuse:  # otherwise a rerun climbs again, through the journals
+            session.discard_journal(self.question)
 
     def _sweep(self, state: int, solver: PySat, ceiling: Weight | None) -> None:
         session = self.context.session

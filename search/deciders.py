@@ -26,7 +26,7 @@ from trailsmith.search.tasks import Solve
 from trailsmith.solvers.backends import BooleanSolver
 
 FIRST_BUDGET, LAST_BUDGET = 50_000, 5_000_000
-"""Nodes that one task may bound. Small tasks fill idle cores soon; large ones keep journals short."""
+"""Nodes in one task. Small tasks fill idle cores soon; large ones keep journals short."""
 
 
 @dataclass(frozen=True)
@@ -80,8 +80,8 @@ class Branch:
 
     tree: tree.Tree
     case: int
-    interval: tree.Interval = ((), ())
-    budget: int = FIRST_BUDGET
+    interval: tree.Interval
+    budget: int
 
     def __call__(self, report: object) -> tree.Outcome:
         return self.tree.search(self.interval, self.budget)
@@ -106,7 +106,9 @@ class ByTree:
         journal = session.journal(
             query.question, None, tree=tree.VERSION, symmetries=group, cases=split
         )
-        waiting = deque(Branch(each, case) for case, each in enumerate(trees))
+        waiting = deque(
+            Branch(each, case, ((), ()), FIRST_BUDGET) for case, each in enumerate(trees)
+        )
         asking, nodes = session.activity, 0
         lighter: list[tuple[int, ...]] = []
 

@@ -69,7 +69,7 @@ class Session:
         self._started = time.monotonic()
         self._deadline = self._started + (time_limit or math.inf)
         self._versions: dict[str, str] = {}
-        self._journals: list[Journal] = []
+        self._journals: dict[str, list[Journal]] = {}
 
     def conclude(self, work: Callable[[], None], result: Callable[[], R]) -> R:
         """Do `work` until it ends, time is up or Ctrl-C is pressed; then give `result`."""
@@ -84,18 +84,25 @@ class Session:
             raise Interrupted(result()) from None
         else:
             final = result()
-            for journal in self._journals:
-                journal.discard()
+            self.discard_journal()
             return final
         return result()
 
     def journal(self, question: Question, solver: Solver | None, **split: object) -> Journal:
-        """For the cases that `split` describes. It is kept until the whole search has ended."""
+        """For the cases that `split` describes."""
         folder = self.store.journals if self.store else None
         named = [solver.name, self._versions.get(solver.name)] if solver else None
         subject: dict[str, object] = {"question": question.key, "solver": named}
-        self._journals.append(Journal(folder, subject | split))
-        return self._journals[-1]
+        journal = Journal(folder, subject | split)
+        self._journals.setdefault(question.key, []).append(journal)
+        return journal
+
+    def discard_journal(self, question: Question | None = None) -> None:
+        """One question's, or all, once the answer is stored. After a failed write, none."""
+        if self.store and not self.store.failed:
+            for key in [question.key] if question else list(self._journals):
+                for journal in self._journals.pop(key, ()):
+                    journal.discard()
 
     @contextmanager
     def at_most(self, seconds: float) -> Iterator[None]:

@@ -22,6 +22,8 @@ from trailsmith.system import write_atomically
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.failed = False
+        """Whether a write has failed."""
 
     @staticmethod
     def cache() -> Store:
@@ -61,6 +63,7 @@ class Store:
                 if merged is not old:
                     write_atomically(self._path(result.key), merged.to_json())
         except OSError as error:
+            self.failed = True
             warnings.warn(f"cannot write to {self.folder} ({error.strerror})", stacklevel=1)
         return merged
 

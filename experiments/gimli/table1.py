@@ -11,9 +11,7 @@ from trailsmith.report.table import Cell
 from trailsmith.report.text import counted
 
 TITLE = "Gimli, Table 1: optimal differential trails"
-METHOD = (
-    "Least exact weight of a trail from round 24, by SAT. The optima depend on the first round."
-)
+METHOD = "Least exact weight of a trail from round 24. The optima depend on the first round."
 
 
 def cells(run: Run) -> Iterator[Cell]:

@@ -1,0 +1,18 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from trailsmith.api.trails import trail
+from trailsmith.experiments.run import Run
+from trailsmith.report.table import Cell
+from trailsmith.report.text import counted
+
+TITLE = "Gimli: optimal differential trails from round 23"
+METHOD = "As Table 1, but from round 23, which has no swap. The paper does not have this table."
+
+
+def cells(run: Run) -> Iterator[Cell]:
+    for rounds in range(1, 9):
+        options = run.options(hard=rounds > 7, cache=run.cache)
+        result = trail("gimli", rounds=rounds, first_round=23, **options)
+        yield run.cell(counted(rounds, "round"), None, result)
