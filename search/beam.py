@@ -213,4 +213,5 @@ def _bits(site: Sequence[object]) -> int:
 
 
 def _state(this: Round, row: States) -> int:
-    return reduce(xor, (site[value].before for site, value in zip(this.sites, row, strict=True)))
+    values: list[int] = row.tolist()
+    return reduce(xor, (site[value].before for site, value in zip(this.sites, values, strict=True)))

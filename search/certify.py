@@ -119,7 +119,7 @@ class Certifier:
             first_round=window.numbers[0],
             rounds=len(window),
             constrained=constraints != UNCONSTRAINED,
-            limit=limit and str(limit.one_in),
+            limit=str(limit.one_in) if limit else None,
             cases=tuple(map(Case.of, models)),
         )
         return None

@@ -62,13 +62,13 @@ class ClusterPool(Pool):
                     if key in running:
                         task, future, seen = running[key] if report else running.pop(key)
                         # Reports travel apart from the answer, which repeats any that came late.
-                        *reports, answer = [report, None] if report else self._outcome(future)
-                        for message in reports:
+                        messages = [report] if report else self._outcome(future)
+                        for message in messages if report else messages[:-1]:
                             if message not in seen:
                                 seen.add(message)
                                 yield task, pickle.loads(message), False
-                        if answer:
-                            yield task, pickle.loads(answer), True
+                        if not report:
+                            yield task, pickle.loads(messages[-1]), True
                 self._tick()
         finally:
             for _, future, _ in running.values():
@@ -105,7 +105,7 @@ class ClusterPool(Pool):
             raise self._lost() from None
         return self._most or QUEUED_FOR_EACH_THREAD * self.jobs
 
-    def _outcome(self, future: Any) -> list[Any]:
+    def _outcome(self, future: Any) -> list[bytes]:
         try:
             return list(future.result())
         except TrailsmithError:
@@ -120,10 +120,6 @@ class ClusterPool(Pool):
 
     def _lost(self) -> SolverError:
         return SolverError(f"lost the scheduler at {self._address}; run again to resume")
-
-
-class _Cancelled(Exception):
-    pass
 
 
 _local = threading.local()
@@ -141,16 +137,15 @@ def _on_worker(pickled: bytes, fingerprint: str, topic: str, key: str) -> list[b
         # A task is cancelled when we ask, and also when our client dies.
         state = worker.state.tasks.get(_local.key)
         if state is None or state.state == "cancelled":
-            raise _Cancelled
+            raise SolverError("the cluster cancelled a task; run again to resume")
 
     _local.key = key
     if not hasattr(_local, "pool"):
         _local.pool = Pool(1, tick)
     task: Task = pickle.loads(pickled)
     messages = []
-    with suppress(_Cancelled):
-        for _, message, finished in _local.pool.run([task]):
-            messages.append(pickle.dumps(message))
-            if not finished:
-                worker.log_event(topic, (key, messages[-1]))
+    for _, message, finished in _local.pool.run([task]):
+        messages.append(pickle.dumps(message))
+        if not finished:
+            worker.log_event(topic, (key, messages[-1]))
     return messages

@@ -23,6 +23,7 @@ from trailsmith.search.profiles import profiles
 from trailsmith.search.result import Proof, Question
 from trailsmith.search.session import Session
 from trailsmith.search.tasks import Solve
+from trailsmith.search.tree import Interval, Outcome, Tree
 from trailsmith.solvers.backends import BooleanSolver
 
 FIRST_BUDGET, LAST_BUDGET = 50_000, 5_000_000
@@ -78,19 +79,19 @@ class BySat:
 class Branch:
     """Part of one case's tree."""
 
-    tree: tree.Tree
+    tree: Tree
     case: int
-    interval: tree.Interval
+    interval: Interval
     budget: int
 
-    def __call__(self, report: object) -> tree.Outcome:
+    def __call__(self, report: object) -> Outcome:
         return self.tree.search(self.interval, self.budget)
 
     @property
     def name(self) -> str:
         return json.dumps([self.case, *self.interval], separators=(",", ":"))
 
-    def parts(self, rest: tuple[tree.Interval, ...]) -> Iterator[Branch]:
+    def parts(self, rest: tuple[Interval, ...]) -> Iterator[Branch]:
         budget = min(LAST_BUDGET, self.budget * 3 // 2)
         for start, stop in rest:
             yield Branch(self.tree, self.case, (tuple(start), tuple(stop)), budget)
@@ -144,13 +145,13 @@ class ByTree:
 
 def trees_for(
     window: Window, limit: Weight, floors: Floors, *, list_all: bool = False
-) -> list[tree.Tree]:
+) -> list[Tree]:
     """Every trail lighter than `limit` is in one of these. A list keeps symmetric trails apart."""
     circuits = shapes(window)
     group = () if list_all else tuple(symmetries(window))
     heaviest = -(ZERO - limit).floor() - 1
     whole = {span: floor.floor() for span, floor in floors.items() if floor > ZERO}
     return [
-        tree.Tree(circuits, group, p.start, p.inequalities, list_all)
+        Tree(circuits, group, p.start, p.inequalities, list_all)
         for p in profiles(len(window), heaviest, whole)
     ]

@@ -57,7 +57,7 @@ def profiles(rounds: int, heaviest: int, floors: Mapping[Span, int]) -> list[Pro
 
 def _stages(rounds: int, heaviest: int) -> list[tuple[list[_Window], int | None]]:
     """Two rounds count double, which keeps windows that open heavily out of the cases of three."""
-    early = range(rounds - LOOK_AHEAD + 1) if rounds > LOOK_AHEAD + 1 else ()
+    early = range(rounds - LOOK_AHEAD + 1 if rounds > LOOK_AHEAD + 1 else 0)
     pairs = [_Window(start, start + 2, 2) for start in early]
     triples = [_Window(start, start + 3) for start in range(rounds - 2)]
     # Nothing precedes the first round to prune it, so its windows are the dearest.

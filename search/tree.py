@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trailsmith.circuit.symmetry import Symmetry
 from trailsmith.circuit.tracing import Circuit
@@ -81,7 +83,7 @@ class Tree:
         lanes = np.resize([(*f, limit) for f, limit in self.inequalities], (LANES, len(rounds) + 1))
         seeds = [(u, u == orbit[0]) for orbit in graph.orbits[self.start] for u in orbit]
         depths = np.zeros((2, 2 * len(graph.sites) + len(graph.options) + 2), np.int32)
-        arrays = [
+        arrays: list[NDArray[Any]] = [
             *(graph.sites, graph.differences, graph.options),
             np.argsort(order).astype(np.int32)[graph.flips],
             graph.checks[order],
@@ -94,8 +96,8 @@ class Tree:
         ]
         chosen: list[bytes] = []
 
-        def found(values: Sequence[int]) -> bool:
-            chosen.append(ctypes.string_at(values, len(graph.sites)))  # type: ignore[arg-type]
+        def found(values: Any) -> bool:
+            chosen.append(ctypes.string_at(values, len(graph.sites)))
             return not self.list_all
 
         counts = len(rounds), len(graph.sites), len(graph.checks), len(seeds)
@@ -106,7 +108,7 @@ class Tree:
         if library.search_tree(ctypes.byref(job)):
             raise SolverError("the tree search ran out of memory; free some, or use --method sat")
         path, cuts = depths[:, : job.path_length].tolist()
-        trails = tuple(tuple(graph.states(np.frombuffer(c, np.uint8))) for c in chosen)
+        trails = tuple(tuple(graph.states(c)) for c in chosen)
         return Outcome(
             trails,
             _rest(tuple(path), cuts, interval[1], 3 + budget // NODES_FOR_EACH_CUT),

@@ -31,10 +31,10 @@ class Graph:
     orbits: tuple[tuple[tuple[int, ...], ...], ...]
     """For each round, its sites in the sets that the symmetries exchange."""
 
-    def states(self, chosen: Sequence[int]) -> list[int]:
+    def states(self, chosen: bytes) -> list[int]:
         """The state before each round, from the index of each site's difference."""
         states = [0] * (len(self.first_site) - 1)
-        for index in np.flatnonzero(chosen).tolist():
+        for index in np.flatnonzero(np.frombuffer(chosen, np.uint8)).tolist():
             states[self.sites[index, 4]] ^= self.described[index][chosen[index]].before
         return states
 
@@ -102,7 +102,8 @@ def _piece(
         return first, len(flips)
 
     classes = _classes((d.before for site in this.sites for d in site[1:]), symmetries)
-    sites, differences, options = [], [], []
+    sites, options = [], []
+    differences: list[tuple[int, ...]] = []
     following = (later or this).coordinates
     for block in order.blocks:
         for index in block:

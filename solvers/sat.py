@@ -46,7 +46,9 @@ class PySat:
 class Instance:
     """A solver with a formula in it. An incremental one keeps what it learns between calls."""
 
-    def __init__(self, backend: PySat, words: dict[str, list[int]], with_proof: bool) -> None:
+    def __init__(
+        self, backend: PySat, words: dict[str, list[int]], with_proof: bool = False
+    ) -> None:
         from pysat.solvers import Solver
 
         self._backend, self._words = backend, words

@@ -20,9 +20,10 @@ def blocks(page, language):
     return found
 
 
-def test_the_readme_session(cli, tmp_path):
+@pytest.mark.parametrize("page", ["README.md", "docs/long-runs.md"])
+def test_the_shown_sessions(page, cli, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    steps = re.findall(r"\$ trailsmith (.*)\n(.*)", blocks("README.md", "console")[0])
+    steps = re.findall(r"\$ trailsmith (.*)\n(.*)", blocks(page, "console")[0])
     assert steps
     for arguments, shown in steps:
         assert cli(*shlex.split(arguments)).stdout.splitlines()[0] == shown

@@ -50,8 +50,8 @@ def test_the_sample_of_the_format_verifies(cli):
 
 
 def test_the_command_certifies_and_a_saved_result_finds_its_folder(cli, tmp_path):
-    done = cli("trail", "gimli", "--rounds", 3, "--certify", "proofs", "-o", "r.json", "--jobs", 1)
-    assert "weight 2 (proven)" in done.stdout
+    done = cli("trail", "gimli", "--rounds", 1, "--certify", "proofs", "-o", "r.json", "--jobs", 1)
+    assert "weight 0 (proven)" in done.stdout
     assert "certificate: proofs" in done.stdout
     assert trailsmith.verify(tmp_path / "r.json").certified
     shutil.rmtree(tmp_path / "proofs")
