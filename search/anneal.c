@@ -1,4 +1,4 @@
-/* Simulated annealing for division trails; anneal.py builds the graph and reads the answer.
+/* Simulated annealing for division trails; trail_graph.py builds the graph.
 
    Node n may pick one of the terms first_term[n] .. first_term[n + 1] - 1, and term t selects the
    nodes sources[first_source[t] .. first_source[t + 1] - 1]. Nodes without terms are the inputs,
@@ -7,6 +7,8 @@
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
+
+#include "max_sum.c" /* one library holds both searches */
 
 typedef struct {
   const int32_t *first_term, *first_source, *sources;

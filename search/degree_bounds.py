@@ -12,13 +12,18 @@ from trailsmith.circuit.primitive import Window
 from trailsmith.circuit.symmetry import Symmetry, representatives, symmetries
 from trailsmith.circuit.tracing import trace
 from trailsmith.errors import SolverError
-from trailsmith.models.division_property.cone import Picks
-from trailsmith.search.degree_tasks import STAGES, BoundOutput, Stage, UpperBound
+from trailsmith.models.division_property.cone import Picks, cone
+from trailsmith.search.degree_cases import BoundCase, CaseTree
+from trailsmith.search.degree_tasks import BoundOutput, Stage, UpperBound
 from trailsmith.search.evidence import division_trail
 from trailsmith.search.recheck import division_trail_degree
 from trailsmith.search.result import DivisionTrail, DivisionWitness, Proof
 from trailsmith.search.session import Session
 from trailsmith.solvers.backends import MilpSolver
+
+WAVE = 4
+"""Cases solved between two looks at the tree, unless there are more workers."""
+MIN_SLACK = 2
 
 
 @dataclass
@@ -50,12 +55,17 @@ class DegreeBounds(ABC):
         """Lowest first."""
         return (-output.upper.degree, -output.lower)
 
+    def screen(self) -> None:
+        """Only the stages that take about a second for each output."""
+        self._run("counting")
+        self._run("LP")
+
     def narrow(self) -> None:
-        for stage in STAGES:
-            with closing(self.session.pool.run(self._tasks(stage), self._needed)) as messages:
-                for task, message, finished in messages:
-                    if not finished:
-                        self._record(self.outputs[task.output], message)
+        self.screen()
+        self._run("local search")
+        for output in sorted(self.outputs.values(), key=self.urgency):
+            self._branch(output)
+        self._run("MILP")
         if any(map(self.interest, self.outputs.values())):
             raise SolverError("the solver's optimum has no trail behind it; try another --solver")
 
@@ -83,6 +93,35 @@ class DegreeBounds(ABC):
             )
             degree = division_trail_degree(self.window, self.active, bit, picks)
         return division_trail(self.window.primitive, bit, degree, picks)
+
+    def _run(self, stage: Stage) -> None:
+        with closing(self.session.pool.run(self._tasks(stage), self._needed)) as messages:
+            for task, message, finished in messages:
+                if not finished:
+                    self._record(self.outputs[task.output], message)
+
+    def _branch(self, output: Output) -> None:
+        if not self.interest(output):
+            return
+        circuits, session = tuple(trace(self.window)), self.session
+        # An LP that reaches nearly every input has too many optima to say where to split.
+        if output.upper.degree > len(cone(circuits, self.active, output.bit).inputs()) - MIN_SLACK:
+            return
+        name, tree = bit_name(self.window.primitive, output.bit), CaseTree(output.upper.degree)
+        while (wanted := self.interest(output)) and not tree.stuck(wanted[0]):
+            session.activity = f"branching on {name} ({tree.solved} cases solved)"
+            wave = [
+                BoundCase(
+                    circuits, self.active, output.bit, case, wanted[0], wanted[-1],
+                    self.solver, session.seed,
+                )
+                for case in tree.best(max(WAVE, session.pool.jobs), wanted[0])
+            ]  # fmt: skip
+            with closing(session.pool.run(wave)) as messages:
+                for task, message, finished in messages:
+                    if finished:
+                        tree.record(task.case, message)
+                    self._record(output, tree.upper() if finished else message)
 
     def _tasks(self, stage: Stage) -> Iterator[BoundOutput]:
         circuits = tuple(trace(self.window))

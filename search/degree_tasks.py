@@ -11,11 +11,11 @@ from trailsmith.errors import SolverError
 from trailsmith.models.division_property.cone import Choices, Cone, Picks, cone
 from trailsmith.models.division_property.milp import DegreeProgram
 from trailsmith.search.anneal import anneal, matched
+from trailsmith.search.max_sum import max_sum
 from trailsmith.solvers.backends import MilpSolver
 from trailsmith.solvers.program import Report, floor_bound
 
 Stage = Literal["counting", "LP", "local search", "MILP"]
-STAGES: tuple[Stage, ...] = ("counting", "LP", "local search", "MILP")
 QUICK_SWEEPS, LONG_SWEEPS, RESTARTS = 100, 2000, 4
 
 
@@ -52,10 +52,10 @@ class BoundOutput:
             if bound >= self.at_least:
                 self._search(model, None, QUICK_SWEEPS, self.seed, send)
         elif self.stage == "LP":
-            program = DegreeProgram(model)
+            program = DegreeProgram(model, cuts=True)
             relaxation = self.solver.relax(program.program)
             bound = program.program.bound_from(relaxation.duals)
-            send(UpperBound(bound, "LP relaxation, its dual solution checked"))
+            send(UpperBound(bound, "LP relaxation with triangle cuts, its dual solution checked"))
             if bound >= self.at_least:
                 start = program.choices(relaxation.values)
                 self._search(model, start, QUICK_SWEEPS, self.seed, send)
@@ -63,6 +63,7 @@ class BoundOutput:
             if self.enough >= len(model.inputs()) and (forced := matched(model)):
                 self._search(forced, None, LONG_SWEEPS, self.seed, send)
             for restart in range(RESTARTS):
+                send(model.picks(max_sum(model, self._goal(model), self.seed + restart)))
                 self._search(model, None, LONG_SWEEPS, self.seed + restart, send)
         else:
             self._branch_and_bound(model, send)
@@ -70,11 +71,13 @@ class BoundOutput:
     def _search(
         self, model: Cone, start: Choices | None, sweeps: int, seed: int, send: Send
     ) -> None:
-        enough = min(self.enough, len(model.inputs()))
-        send(model.picks(anneal(model, start, sweeps, enough, seed)))
+        send(model.picks(anneal(model, start, sweeps, self._goal(model), seed)))
+
+    def _goal(self, model: Cone) -> int:
+        return min(self.enough, len(model.inputs()))
 
     def _branch_and_bound(self, model: Cone, send: Send) -> None:
-        program = DegreeProgram(model, self.at_least)
+        program = DegreeProgram(model, self.at_least, cuts=True)
         below = self.at_least - 1
 
         def forward(report: Report) -> None:

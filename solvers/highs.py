@@ -26,6 +26,8 @@ class Highs:
         highs = _load(program, integral=False)
         highs.setOptionValue("solver", "ipm")
         highs.setOptionValue("run_crossover", "off")
+        # Any dual vector gives a sound bound, and the last digits cost a third of the time.
+        highs.setOptionValue("ipm_optimality_tolerance", 1e-4)
         highs.run()
         solution = highs.getSolution()
         if not (solution.value_valid and solution.dual_valid):

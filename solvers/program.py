@@ -30,6 +30,9 @@ class Program:
         return costs
 
     def bound_from(self, duals: Sequence[float]) -> int:
+        return floor_bound(self.dual_value(duals))
+
+    def dual_value(self, duals: Sequence[float]) -> float:
         """An upper bound by weak duality. It holds for any vector, so no solver is trusted."""
         slack = self.costs()
         total = 0.0
@@ -39,7 +42,7 @@ class Program:
             total += multiplier * limit
             for variable, coefficient in coefficients.items():
                 slack[variable] -= multiplier * coefficient
-        return floor_bound(total + math.fsum(value for value in slack if value > 0))
+        return total + math.fsum(value for value in slack if value > 0)
 
 
 def floor_bound(bound: float) -> int:

@@ -7,7 +7,7 @@ is the COPY, XOR and AND rules in one step. The degree is at most the most activ
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -33,6 +33,15 @@ Layer = dict[int, tuple[Term, ...]]
 
 
 @dataclass(frozen=True)
+class Restriction:
+    """One bit, whenever it is selected, picks only among these monomials."""
+
+    layer: int
+    bit: int
+    monomials: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Cone:
     output: int
     layers: tuple[Layer, ...]
@@ -50,6 +59,13 @@ class Cone:
             selected = {bit for term in terms.values() for bit in term.bits}
         return tuple(reversed(picks))
 
+    def restricted(self, restrictions: Iterable[Restriction]) -> Cone:
+        layers = [dict(layer) for layer in self.layers]
+        for only in restrictions:
+            terms = layers[only.layer][only.bit]
+            layers[only.layer][only.bit] = tuple(t for t in terms if t.monomial in only.monomials)
+        return _trimmed(layers, self.output)
+
     def counting_bound(self) -> int:
         """The degree if no two picked terms ever shared a bit, capped by the inputs in reach."""
         degree = dict.fromkeys(self.inputs(), 1)
@@ -66,9 +82,13 @@ def bits_read(layer: Layer) -> set[int]:
 
 
 def cone(circuits: Sequence[Circuit], active: int, output: int) -> Cone:
+    return _trimmed(_reached(tuple(circuits), active), output)
+
+
+def _trimmed(whole: Sequence[Layer], output: int) -> Cone:
     layers: list[Layer] = []
     needed = {output}
-    for layer in reversed(_reached(tuple(circuits), active)):
+    for layer in reversed(whole):
         layers.append({bit: layer[bit] for bit in sorted(needed & layer.keys())})
         needed = bits_read(layers[-1])
     return Cone(output, tuple(reversed(layers)))

@@ -6,16 +6,21 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from trailsmith.models.division_property.cone import Choices, Cone
+from trailsmith.models.division_property.cuts import triangle_cuts
 from trailsmith.solvers.program import Program
+
+Shares = list[dict[int, list[float]]]
+"""For each round and bit: how much of each of its terms a fractional solution picks."""
 
 
 class DegreeProgram:
     """`pick_r_b_t`: bit b of state r picks its term t. `input_b`: active input b is selected.
 
     A bit's own selection needs no variable, being the sum of the picks that hold it.
+    `cuts` adds rows that every trail obeys, and that tighten the LP relaxation.
     """
 
-    def __init__(self, cone: Cone, at_least: int = 0) -> None:
+    def __init__(self, cone: Cone, at_least: int = 0, *, cuts: bool = False) -> None:
         self.program = program = Program()
         self._picks: list[dict[int, list[int]]] = [{} for _ in cone.layers]
         holders: dict[int, list[int]] = {cone.output: []}
@@ -37,8 +42,20 @@ class DegreeProgram:
             selected = program.new(f"input_{bit}")
             program.objective.append(selected)
             program.rows.append(({selected: 1} | dict.fromkeys(holders[bit], -1), 0))
+        if cuts:
+            inputs = {bit: [v] for bit, v in zip(cone.inputs(), program.objective, strict=True)}
+            for layer, variables, before in zip(
+                cone.layers, self._picks, [inputs, *self._picks], strict=False
+            ):
+                program.rows += triangle_cuts(layer, variables, before)
         if at_least:
             program.rows.append((dict.fromkeys(program.objective, -1), -at_least))
+
+    def shares(self, values: Sequence[float]) -> Shares:
+        return [
+            {bit: [values[pick] for pick in picks] for bit, picks in layer.items()}
+            for layer in self._picks
+        ]
 
     def choices(self, values: Sequence[float]) -> Choices:
         """For each round and bit, the term that a solution, whole or fractional, favours."""

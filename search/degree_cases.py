@@ -1,0 +1,107 @@
+"""Branch-and-bound on one output's trails, with each case a task of about a second.
+
+A MILP solver re-solves its nodes by simplex, which these degenerate programs stall. Here each case
+is a smaller cone with an LP of its own, and its bound is recomputed from the dual solution.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from trailsmith.circuit.tracing import Circuit
+from trailsmith.models.division_property.cone import Cone, Picks, Restriction, cone
+from trailsmith.models.division_property.milp import DegreeProgram, Shares
+from trailsmith.search.degree_tasks import UpperBound
+from trailsmith.search.max_sum import max_sum
+from trailsmith.solvers.backends import MilpSolver
+from trailsmith.solvers.program import TOLERANCE, floor_bound
+
+Case = tuple[Restriction, ...]
+"""The trails that obey all of these."""
+
+METHOD = "branching on picks, each case closed by an LP with triangle cuts and a checked dual"
+LATER_ROUND = 3.0
+"""How much more a split is worth for each round nearer the output."""
+WHOLE = 1e-3
+"""A bit that gives less than this to its other terms has made up its mind."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    bound: float
+    """Not floored, since the fraction ranks the cases."""
+    split: tuple[Restriction, ...]
+    """Every trail obeys one of these. Empty if the case is closed, or the LP suggests nothing."""
+
+
+@dataclass(frozen=True)
+class BoundCase:
+    """Reports `Picks`, and returns the case's `Outcome`."""
+
+    circuits: tuple[Circuit, ...]
+    active: int
+    output: int
+    case: Case
+    at_least: int
+    enough: int
+    solver: MilpSolver
+    seed: int
+
+    def __call__(self, send: Callable[[Picks], None]) -> Outcome:
+        model = cone(self.circuits, self.active, self.output).restricted(self.case)
+        program = DegreeProgram(model, cuts=True)
+        relaxation = self.solver.relax(program.program)
+        bound = program.program.dual_value(relaxation.duals)
+        if floor_bound(bound) < self.at_least:
+            return Outcome(bound, ())
+        # With nothing left to split, the rounded solution is as good as the bound.
+        send(model.picks(program.choices(relaxation.values)))
+        seed = [self.seed, *(only.monomials[0] for only in self.case)]
+        send(model.picks(max_sum(model, min(self.enough, floor_bound(bound)), seed)))
+        return Outcome(bound, split(model, program.shares(relaxation.values)))
+
+
+def split(model: Cone, shares: Shares) -> tuple[Restriction, ...]:
+    """The bit whose indecision matters most either picks its favourite term, or does not."""
+    undecided = [
+        (rest**0.5 * sum(parts) * LATER_ROUND ** (index - len(shares)), index, bit)
+        for index, layer in enumerate(shares)
+        for bit, parts in layer.items()
+        if (rest := sum(parts) - max(parts)) > WHOLE and len(parts) > 1
+    ]
+    if not undecided:
+        return ()
+    _, index, bit = max(undecided)
+    parts, others = shares[index][bit], [term.monomial for term in model.layers[index][bit]]
+    favourite = others.pop(parts.index(max(parts)))
+    return Restriction(index, bit, (favourite,)), Restriction(index, bit, tuple(others))
+
+
+class CaseTree:
+    """Cases that together hold every trail. One not yet solved has its parent's bound."""
+
+    def __init__(self, bound: int) -> None:
+        self.solved = 0
+        # The most that floors to `bound`, so that the cases' own fractions are kept.
+        self._open: dict[Case, float] = {(): bound + 1 - 2 * TOLERANCE}
+        self._unsplit = 0.0
+
+    def upper(self) -> UpperBound:
+        return UpperBound(floor_bound(max([self._unsplit, *self._open.values()])), METHOD)
+
+    def stuck(self, at_least: int) -> bool:
+        """Whether some case that matters could be neither closed nor split."""
+        return floor_bound(self._unsplit) >= at_least
+
+    def best(self, count: int, at_least: int) -> list[Case]:
+        highest = heapq.nlargest(count, self._open, key=self._open.__getitem__)
+        return [case for case in highest if floor_bound(self._open[case]) >= at_least]
+
+    def record(self, case: Case, outcome: Outcome) -> None:
+        self.solved += 1
+        bound = min(self._open.pop(case), outcome.bound)
+        self._open |= {(*case, part): bound for part in outcome.split}
+        if not outcome.split:
+            self._unsplit = max(self._unsplit, bound)

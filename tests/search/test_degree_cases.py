@@ -1,0 +1,144 @@
+"""Cuts, branching and message passing, against every trail of a toy."""
+
+import random
+from itertools import combinations, product
+
+import pytest
+
+import trailsmith
+from trailsmith import Gimli
+from trailsmith.circuit.gf2 import ones, vector_of
+from trailsmith.circuit.tracing import trace
+from trailsmith.models.division_property.cone import Term, cone
+from trailsmith.models.division_property.cuts import triangle_cuts
+from trailsmith.models.division_property.milp import DegreeProgram
+from trailsmith.search.degree_cases import BoundCase, CaseTree, split
+from trailsmith.search.max_sum import max_sum
+from trailsmith.search.recheck import division_trail_degree
+from trailsmith.solvers.backends import milp_solver
+
+import brute_force
+from faulty_milp import Faulty
+from toys import Toy, gimli_columns, random_toy
+
+pytestmark = pytest.mark.usefixtures("one_core")
+
+HIGHS = milp_solver()
+
+
+def products_toy(seed):
+    """Eight bits, each a sum of products of two or three, so that triangles abound."""
+
+    def function(number, *state):
+        rng = random.Random(f"{seed} {number}")
+
+        def term():
+            first, second, third = rng.sample(state, 3)
+            return first & second & third if rng.random() < 0.1 else first & second
+
+        return [term() ^ term() for _ in state]
+
+    return Toy(function, 8)
+
+
+def questions(count):
+    """With each, the optimum by brute force."""
+    for seed in range(count):
+        toy = products_toy(seed) if seed % 3 else random_toy(seed, bijective=seed % 2)
+        window, active = toy.reduced(3), (1 << toy.size) - 1 - (seed % 4 == 0)
+        if truth := brute_force.division_degree(window, active, 0):
+            yield window, active, truth
+
+
+@pytest.fixture(scope="module")
+def solved():
+    return list(questions(45))
+
+
+def relaxed(model, cuts):
+    program = DegreeProgram(model, cuts=cuts).program
+    return program.dual_value(HIGHS.relax(program).duals)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_every_choice_of_terms_obeys_the_cuts(seed):
+    subsets = [bits for size in (1, 2, 3, 4) for bits in combinations(range(5), size)]
+    terms = [Term(vector_of(bits), bits) for bits in random.Random(seed).sample(subsets, 8)]
+    layer, picks = {i: (term,) for i, term in enumerate(terms)}, {i: [i] for i in range(8)}
+    cuts = list(triangle_cuts(layer, picks, {bit: [8 + bit] for bit in range(5)}))
+    assert cuts
+    for picked in product((0, 1), repeat=8):
+        held = {bit for term, on in zip(terms, picked, strict=True) if on for bit in term.bits}
+        values = [*picked, *(bit in held for bit in range(5))]
+        assert all(sum(c * values[v] for v, c in row.items()) <= limit for row, limit in cuts)
+
+
+def test_cuts_keep_the_optimum_and_tighten_the_relaxation(solved):
+    gains = []
+    for window, active, truth in solved:
+        model = cone(trace(window), active, 0)
+        program = DegreeProgram(model, cuts=True).program
+        assert round(HIGHS.solve(program, 0, lambda report: None).bound) == truth
+        assert relaxed(model, cuts=True) > truth - 1e-6
+        gains.append(relaxed(model, cuts=False) - relaxed(model, cuts=True))
+    assert max(gains) > 0.1
+
+
+def test_the_tree_never_drops_below_the_optimum_and_ends_there(solved):
+    sizes = []
+    for window, active, truth in solved:
+        tree, circuits = CaseTree(8), tuple(trace(window))
+        while cases := tree.best(2, truth + 1):
+            for case in cases:
+                task = BoundCase(circuits, active, 0, case, truth + 1, 8, HIGHS, 0)
+                tree.record(case, task(lambda picks: None))
+                assert tree.upper().degree >= truth
+        assert tree.upper().degree == truth
+        sizes.append(tree.solved)
+    assert max(sizes) > 1
+
+
+def trail_ends(model):
+    selections = {1 << model.output}
+    for layer in reversed(model.layers):
+        selections = {
+            vector_of(bit for term in terms for bit in term.bits)
+            for selected in selections
+            for terms in product(*(layer[bit] for bit in ones(selected)))
+        }
+    return selections
+
+
+def test_a_split_loses_no_trail(solved):
+    rng = random.Random(0)
+    for window, active, _ in solved:
+        model = cone(trace(window), active, 0)
+        shares = [{b: [rng.random() for _ in x[b]] for b in x} for x in model.layers]
+        parts = [model.restricted([part]) for part in split(model, shares)] or [model]
+        assert set().union(*map(trail_ends, parts)) == trail_ends(model)
+
+
+def test_a_useless_lp_closes_no_case():
+    tree, circuits = CaseTree(6), tuple(trace(gimli_columns(1, 2, rot_y=0).reduced(4)))
+    tree.record((), BoundCase(circuits, 63, 0, (), 2, 6, Faulty("hang"), 0)(lambda picks: None))
+    assert tree.stuck(2)
+    assert tree.upper().degree == 6
+
+
+def test_message_passing_gives_real_trails(solved):
+    for window, active, truth in solved:
+        model = cone(trace(window), active, 0)
+        picks = model.picks(max_sum(model, truth, 0))
+        assert 0 < division_trail_degree(window, active, 0, picks) <= truth
+
+
+def test_message_passing_comes_close_on_a_deep_cone():
+    window, active = Gimli().reduced(11), 2**384 - 1
+    model = cone(trace(window), active, 256)
+    assert division_trail_degree(window, active, 256, model.picks(max_sum(model, 384, 0))) > 360
+
+
+def test_branching_closes_what_one_lp_leaves_open():
+    result = trailsmith.degree("gimli", rounds=10, output="z2[0]", active="x0,y0,z0")
+    assert result.status == "exact"
+    assert "branching" in result.proof.method
