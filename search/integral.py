@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from trailsmith.circuit.anf import spread
+from trailsmith.circuit.gf2 import vector_of
 from trailsmith.circuit.notation import bit_name, format_bits
 from trailsmith.circuit.primitive import Window
-from trailsmith.circuit.tracing import trace
 from trailsmith.models import division_property
 from trailsmith.search.degree_bounds import DegreeBounds, Output
-from trailsmith.search.injectivity import injective
+from trailsmith.search.free_rounds import moved_cubes
 from trailsmith.search.result import Question, Result, status_of
 from trailsmith.search.session import Session
-from trailsmith.solvers.backends import MilpSolver, boolean_solver
+from trailsmith.solvers.backends import MilpSolver
 
 MEANING = (
     "how many output bits the bit-based division property proves balanced, for every value of "
@@ -42,6 +41,27 @@ class _Balance(DegreeBounds):
         proven = len(_bits(self.balanced()))
         return proven, proven + len(_bits(self.undecided()))
 
+    def inherit(self, rest: Window, cube: int, skipped: int) -> None:
+        """Take over what a smaller cube, `skipped` rounds in, quickly proves balanced.
+
+        A trail from that cube says nothing about this one.
+        """
+        if not self.undecided():
+            return
+        asked = vector_of(output.bit for output in self.undecided())
+        smaller = _Balance(rest, cube, asked, self.solver, self.session)
+        premise = (
+            f"state {skipped} is a union of cubes on {format_bits(rest.primitive, cube)}, each "
+            "round before it proven injective by Kissat"
+        )
+        try:
+            smaller.screen()
+        finally:  # what was proven before a stop is kept
+            for found in smaller.balanced():
+                method, below = f"{premise}, then {found.upper.method}", self.active.bit_count() - 1
+                for bit in found.images:
+                    self.outputs[bit].upper = replace(found.upper, degree=below, method=method)
+
 
 def integral_bits(
     window: Window, active: int, outputs: int, solver: MilpSolver, session: Session
@@ -54,9 +74,13 @@ def integral_bits(
     def work() -> None:
         nonlocal search
         session.greet(solver)
-        free, cube = free_rounds(window, active, session)
+        cubes = list(moved_cubes(window, active, session))
+        # Of the cubes of one size only the last matters. The first size loses nothing.
+        (free, cube), *parts = {c.bit_count(): (i, c) for i, c in enumerate(cubes)}.values()
         search = _Balance(window.part(free, len(window)), cube, outputs, solver, session)
         session.bounds = search.bounds
+        for skipped, part in reversed(parts):
+            search.inherit(window.part(skipped, len(window)), part, skipped)
         search.narrow()
 
     def result() -> Result:
@@ -78,22 +102,6 @@ def integral_bits(
         )
 
     return session.conclude(work, result)
-
-
-def free_rounds(window: Window, active: int, session: Session) -> tuple[int, int]:
-    """How many leading rounds map the cube onto another cube, and that cube's bits.
-
-    An injective round does so if exactly as many of its output bits depend on the cube as it has.
-    """
-    free = 0
-    for circuit in trace(window)[:-1]:
-        moved = spread(circuit, active)
-        if moved.bit_count() != active.bit_count():
-            break
-        if not injective(window.part(free, free + 1), boolean_solver(), session):
-            break
-        free, active = free + 1, moved
-    return free, active
 
 
 def _bits(outputs: Iterable[Output]) -> list[int]:
