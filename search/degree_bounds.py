@@ -6,24 +6,21 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 
 from trailsmith.circuit.notation import bit_name, format_bits
 from trailsmith.circuit.primitive import Window
 from trailsmith.circuit.symmetry import Symmetry, representatives, symmetries
 from trailsmith.circuit.tracing import trace
 from trailsmith.errors import SolverError
-from trailsmith.models.division_property.cone import Picks, cone
-from trailsmith.search.degree_cases import BoundCase, CaseTree
+from trailsmith.models.division_property.cone import Picks
+from trailsmith.search.degree_branching import Branching
 from trailsmith.search.degree_tasks import BoundOutput, Stage, UpperBound
 from trailsmith.search.evidence import division_trail
 from trailsmith.search.recheck import division_trail_degree
 from trailsmith.search.result import DivisionTrail, DivisionWitness, Proof
 from trailsmith.search.session import Session
 from trailsmith.solvers.backends import MilpSolver
-
-WAVE = 4
-"""Cases solved between two looks at the tree, unless there are more workers."""
-MIN_SLACK = 2
 
 
 @dataclass
@@ -101,27 +98,12 @@ class DegreeBounds(ABC):
                     self._record(self.outputs[task.output], message)
 
     def _branch(self, output: Output) -> None:
-        if not self.interest(output):
-            return
-        circuits, session = tuple(trace(self.window)), self.session
-        # An LP that reaches nearly every input has too many optima to say where to split.
-        if output.upper.degree > len(cone(circuits, self.active, output.bit).inputs()) - MIN_SLACK:
-            return
-        name, tree = bit_name(self.window.primitive, output.bit), CaseTree(output.upper.degree)
-        while (wanted := self.interest(output)) and not tree.stuck(wanted[0]):
-            session.activity = f"branching on {name} ({tree.solved} cases solved)"
-            wave = [
-                BoundCase(
-                    circuits, self.active, output.bit, case, wanted[0], wanted[-1],
-                    self.solver, session.seed,
-                )
-                for case in tree.best(max(WAVE, session.pool.jobs), wanted[0])
-            ]  # fmt: skip
-            with closing(session.pool.run(wave)) as messages:
-                for task, message, finished in messages:
-                    if finished:
-                        tree.record(task.case, message)
-                    self._record(output, tree.upper() if finished else message)
+        if self.interest(output):
+            name = bit_name(self.window.primitive, output.bit)
+            Branching(
+                tuple(trace(self.window)), self.active, output.bit, name, self.solver, self.session,
+                partial(self.interest, output), partial(self._record, output),
+            ).run(output.upper.degree)  # fmt: skip
 
     def _tasks(self, stage: Stage) -> Iterator[BoundOutput]:
         circuits = tuple(trace(self.window))

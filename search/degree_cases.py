@@ -21,7 +21,9 @@ from trailsmith.solvers.program import TOLERANCE, floor_bound
 Case = tuple[Restriction, ...]
 """The trails that obey all of these."""
 
-METHOD = "branching on picks, each case closed by an LP with triangle cuts and a checked dual"
+METHOD = "branching on picks, with a checked LP dual for each case"
+FLAT = 0.02
+"""A bound that stays this close above a whole number through a split will not be split lower."""
 LATER_ROUND = 3.0
 """How much more a split is worth for each round nearer the output."""
 WHOLE = 1e-3
@@ -34,6 +36,7 @@ class Outcome:
     """Not floored, since the fraction ranks the cases."""
     split: tuple[Restriction, ...]
     """Every trail obeys one of these. Empty if the case is closed, or the LP suggests nothing."""
+    by_milp: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ class BoundCase:
     active: int
     output: int
     case: Case
+    inherited: float
+    """The bound of the case that this was split from."""
     at_least: int
     enough: int
     solver: MilpSolver
@@ -53,14 +58,23 @@ class BoundCase:
         model = cone(self.circuits, self.active, self.output).restricted(self.case)
         program = DegreeProgram(model, cuts=True)
         relaxation = self.solver.relax(program.program)
-        bound = program.program.dual_value(relaxation.duals)
+        bound = min(self.inherited, program.program.dual_value(relaxation.duals))
         if floor_bound(bound) < self.at_least:
             return Outcome(bound, ())
         # With nothing left to split, the rounded solution is as good as the bound.
         send(model.picks(program.choices(relaxation.values)))
         seed = [self.seed, *(only.monomials[0] for only in self.case)]
         send(model.picks(max_sum(model, min(self.enough, floor_bound(bound)), seed)))
-        return Outcome(bound, split(model, program.shares(relaxation.values)))
+        parts, whole = split(model, program.shares(relaxation.values)), floor_bound(bound)
+        if self.inherited - whole < FLAT:
+            # With no room between the LP and the goal, a MILP solver fixes nearly every variable.
+            program = DegreeProgram(model, whole, cuts=True)
+            optimum = self.solver.solve(program.program, self.seed, lambda report: None)
+            if optimum is None:
+                return Outcome(whole - 2 * FLAT, parts, by_milp=True)
+            if optimum.values is not None:
+                send(model.picks(program.choices(optimum.values)))
+        return Outcome(bound, parts)
 
 
 def split(model: Cone, shares: Shares) -> tuple[Restriction, ...]:
@@ -80,28 +94,31 @@ def split(model: Cone, shares: Shares) -> tuple[Restriction, ...]:
 
 
 class CaseTree:
-    """Cases that together hold every trail. One not yet solved has its parent's bound."""
+    """Cases that together hold every trail of `root`. One not yet solved has its parent's bound."""
 
-    def __init__(self, bound: int) -> None:
-        self.solved = 0
+    def __init__(self, bound: int, root: Case = ()) -> None:
+        self.root, self.solved = root, 0
         # The most that floors to `bound`, so that the cases' own fractions are kept.
-        self._open: dict[Case, float] = {(): bound + 1 - 2 * TOLERANCE}
+        self._open = {root: bound + 1 - 2 * TOLERANCE}
         self._unsplit = 0.0
+        self._by_milp = False
 
     def upper(self) -> UpperBound:
-        return UpperBound(floor_bound(max([self._unsplit, *self._open.values()])), METHOD)
+        method = f"{METHOD}, and MILP where that stalled" if self._by_milp else METHOD
+        return UpperBound(floor_bound(max([self._unsplit, *self._open.values()])), method)
 
     def stuck(self, at_least: int) -> bool:
         """Whether some case that matters could be neither closed nor split."""
         return floor_bound(self._unsplit) >= at_least
 
-    def best(self, count: int, at_least: int) -> list[Case]:
-        highest = heapq.nlargest(count, self._open, key=self._open.__getitem__)
-        return [case for case in highest if floor_bound(self._open[case]) >= at_least]
+    def best(self, count: int, at_least: int) -> dict[Case, float]:
+        highest = heapq.nlargest(count, self._open.items(), key=lambda item: item[1])
+        return {case: bound for case, bound in highest if floor_bound(bound) >= at_least}
 
     def record(self, case: Case, outcome: Outcome) -> None:
         self.solved += 1
-        bound = min(self._open.pop(case), outcome.bound)
-        self._open |= {(*case, part): bound for part in outcome.split}
+        self._by_milp |= outcome.by_milp
+        del self._open[case]
+        self._open |= {(*case, part): outcome.bound for part in outcome.split}
         if not outcome.split:
-            self._unsplit = max(self._unsplit, bound)
+            self._unsplit = max(self._unsplit, outcome.bound)

@@ -94,3 +94,18 @@ class BoundOutput:
             raise SolverError("the solver claims an optimum without one; try another --solver")
         else:
             forward(optimum)
+
+
+@dataclass(frozen=True)
+class PassMessages:
+    """Returns the trail of one run."""
+
+    circuits: tuple[Circuit, ...]
+    active: int
+    output: int
+    enough: int
+    seed: tuple[int, ...]
+
+    def __call__(self, send: Send) -> Picks:
+        model = cone(self.circuits, self.active, self.output)
+        return model.picks(max_sum(model, self.enough, self.seed))

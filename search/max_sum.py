@@ -7,6 +7,7 @@ annealing, this only supplies witnesses.
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -21,7 +22,7 @@ NOISE = 0.03
 """Of an input's worth. It breaks ties, and makes each seed a different search."""
 
 
-def max_sum(cone: Cone, enough: int, seed: int | list[int]) -> Choices:
+def max_sum(cone: Cone, enough: int, seed: int | Sequence[int]) -> Choices:
     """The best choices seen, or the first that reach `enough`."""
     graph = TrailGraph(cone)
     terms, edges = len(graph.first_source) - 1, len(graph.sources)

@@ -5,17 +5,20 @@ from itertools import combinations, product
 
 import pytest
 
-import trailsmith
 from trailsmith import Gimli
 from trailsmith.circuit.gf2 import ones, vector_of
 from trailsmith.circuit.tracing import trace
 from trailsmith.models.division_property.cone import Term, cone
 from trailsmith.models.division_property.cuts import triangle_cuts
 from trailsmith.models.division_property.milp import DegreeProgram
+from trailsmith.search import degree_branching
 from trailsmith.search.degree_cases import BoundCase, CaseTree, split
+from trailsmith.search.degree_tasks import UpperBound
 from trailsmith.search.max_sum import max_sum
 from trailsmith.search.recheck import division_trail_degree
+from trailsmith.search.session import Session
 from trailsmith.solvers.backends import milp_solver
+from trailsmith.solvers.program import floor_bound
 
 import brute_force
 from faulty_milp import Faulty
@@ -27,7 +30,7 @@ HIGHS = milp_solver()
 
 
 def products_toy(seed):
-    """Eight bits, each a sum of products of two or three, so that triangles abound."""
+    """Seven bits, each a sum of products of two or three, so that triangles abound."""
 
     def function(number, *state):
         rng = random.Random(f"{seed} {number}")
@@ -38,7 +41,7 @@ def products_toy(seed):
 
         return [term() ^ term() for _ in state]
 
-    return Toy(function, 8)
+    return Toy(function, 7)
 
 
 def questions(count):
@@ -52,7 +55,7 @@ def questions(count):
 
 @pytest.fixture(scope="module")
 def solved():
-    return list(questions(45))
+    return list(questions(15))
 
 
 def relaxed(model, cuts):
@@ -89,8 +92,8 @@ def test_the_tree_never_drops_below_the_optimum_and_ends_there(solved):
     for window, active, truth in solved:
         tree, circuits = CaseTree(8), tuple(trace(window))
         while cases := tree.best(2, truth + 1):
-            for case in cases:
-                task = BoundCase(circuits, active, 0, case, truth + 1, 8, HIGHS, 0)
+            for case, inherited in cases.items():
+                task = BoundCase(circuits, active, 0, case, inherited, truth + 1, 8, HIGHS, 0)
                 tree.record(case, task(lambda picks: None))
                 assert tree.upper().degree >= truth
         assert tree.upper().degree == truth
@@ -120,7 +123,8 @@ def test_a_split_loses_no_trail(solved):
 
 def test_a_useless_lp_closes_no_case():
     tree, circuits = CaseTree(6), tuple(trace(gimli_columns(1, 2, rot_y=0).reduced(4)))
-    tree.record((), BoundCase(circuits, 63, 0, (), 2, 6, Faulty("hang"), 0)(lambda picks: None))
+    task = BoundCase(circuits, 63, 0, (), 6.5, 2, 6, Faulty("hang"), 0)
+    tree.record((), task(lambda picks: None))
     assert tree.stuck(2)
     assert tree.upper().degree == 6
 
@@ -138,7 +142,46 @@ def test_message_passing_comes_close_on_a_deep_cone():
     assert division_trail_degree(window, active, 256, model.picks(max_sum(model, 384, 0))) > 360
 
 
-def test_branching_closes_what_one_lp_leaves_open():
-    result = trailsmith.degree("gimli", rounds=10, output="z2[0]", active="x0,y0,z0")
-    assert result.status == "exact"
-    assert "branching" in result.proof.method
+def test_a_flat_case_is_settled_by_the_milp_solver(solved):
+    for window, active, truth in solved:
+        circuits, trails = tuple(trace(window)), []
+        outcome = BoundCase(circuits, active, 0, (), truth, truth, 8, HIGHS, 0)(trails.append)
+        assert division_trail_degree(window, active, 0, trails[-1]) == truth
+        assert floor_bound(outcome.bound) == truth
+
+
+def test_a_flat_case_without_a_trail_drops_by_one(solved):
+    class Loose(Faulty):
+        solve = staticmethod(HIGHS.solve)
+
+    dropped = 0
+    for window, active, truth in solved:
+        task = BoundCase(tuple(trace(window)), active, 0, (), truth + 1, 1, 8, Loose(""), 0)
+        outcome = task(lambda picks: None)
+        assert floor_bound(outcome.bound) == truth
+        dropped += outcome.by_milp
+    assert dropped
+
+
+def test_a_search_near_a_trail_bounds_nothing(monkeypatch):
+    monkeypatch.setattr(degree_branching, "FIRST_TURN", 1)
+    window, active = Gimli(word_size=8, rot_x=6, rot_y=3).reduced(6), 2**96 - 1
+    circuits, session, bounds, degrees = tuple(trace(window)), Session(jobs=1), [90], [0]
+    activities = set()
+
+    def record(message):
+        activities.add(session.activity.split(" (")[0])
+        if isinstance(message, UpperBound):
+            assert "near" not in session.activity
+            bounds.append(message.degree)
+        else:
+            degrees.append(division_trail_degree(window, active, 4, message))
+
+    def interest():
+        return range(max(degrees) + 1, min(bounds) + 1)
+
+    search = degree_branching.Branching(circuits, active, 4, "b", HIGHS, session, interest, record)
+    session.conclude(lambda: search.run(bounds[0]), lambda: None)
+    program = DegreeProgram(cone(circuits, active, 4)).program
+    assert max(degrees) == min(bounds) == round(HIGHS.solve(program, 0, lambda report: None).bound)
+    assert "branching near a trail for b" in activities

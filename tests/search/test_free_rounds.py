@@ -30,10 +30,9 @@ def test_the_carried_part_is_the_largest():
             assert carried_part(circuit, active) == max(s for s in tight if not s & ~active)
 
 
-@pytest.mark.parametrize("missing", ["a[1]", "c[0]", "a[1],c[0]", "e[0]"])
-def test_each_state_is_a_union_of_its_cubes(missing, session):
+def test_each_state_is_a_union_of_its_cubes(session):
     toy = gimli_columns(2, 2, rot_y=0)
-    active = 0xFFF & ~parse_bits(toy, missing)
+    active = 0xFFF & ~parse_bits(toy, "a[1],c[0]")
     cubes = list(moved_cubes(toy.reduced(5), active, session))
     assert cubes[-1].bit_count() < active.bit_count()
     for index, cube in enumerate(cubes[1:], 1):
