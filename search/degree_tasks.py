@@ -77,7 +77,8 @@ class BoundOutput:
         return min(self.enough, len(model.inputs()))
 
     def _branch_and_bound(self, model: Cone, send: Send) -> None:
-        program = DegreeProgram(model, self.at_least, cuts=True)
+        # What comes this far reaches nearly every input, where the cuts only slow the solver.
+        program = DegreeProgram(model, self.at_least)
         below = self.at_least - 1
 
         def forward(report: Report) -> None:

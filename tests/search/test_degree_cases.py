@@ -27,6 +27,8 @@ from toys import Toy, gimli_columns, random_toy
 pytestmark = pytest.mark.usefixtures("one_core")
 
 HIGHS = milp_solver()
+GAP_SEED = 43
+"""Of a toy whose LP is a whole input above its optimum."""
 
 
 def products_toy(seed):
@@ -44,9 +46,9 @@ def products_toy(seed):
     return Toy(function, 7)
 
 
-def questions(count):
+def questions(seeds):
     """With each, the optimum by brute force."""
-    for seed in range(count):
+    for seed in seeds:
         toy = products_toy(seed) if seed % 3 else random_toy(seed, bijective=seed % 2)
         window, active = toy.reduced(3), (1 << toy.size) - 1 - (seed % 4 == 0)
         if truth := brute_force.division_degree(window, active, 0):
@@ -55,7 +57,7 @@ def questions(count):
 
 @pytest.fixture(scope="module")
 def solved():
-    return list(questions(15))
+    return list(questions([*range(15), GAP_SEED]))
 
 
 def relaxed(model, cuts):
@@ -76,15 +78,17 @@ def test_every_choice_of_terms_obeys_the_cuts(seed):
         assert all(sum(c * values[v] for v, c in row.items()) <= limit for row, limit in cuts)
 
 
-def test_cuts_keep_the_optimum_and_tighten_the_relaxation(solved):
-    gains = []
+def test_cuts_keep_the_optimum(solved):
     for window, active, truth in solved:
         model = cone(trace(window), active, 0)
         program = DegreeProgram(model, cuts=True).program
         assert round(HIGHS.solve(program, 0, lambda report: None).bound) == truth
         assert relaxed(model, cuts=True) > truth - 1e-6
-        gains.append(relaxed(model, cuts=False) - relaxed(model, cuts=True))
-    assert max(gains) > 0.1
+
+
+def test_cuts_tighten_the_relaxation():
+    model = cone(trace(Gimli().reduced(9)), 2**384 - 1, 256)
+    assert [floor_bound(relaxed(model, cuts)) for cuts in (False, True)] == [156, 153]
 
 
 def test_the_tree_never_drops_below_the_optimum_and_ends_there(solved):
@@ -165,23 +169,23 @@ def test_a_flat_case_without_a_trail_drops_by_one(solved):
 
 def test_a_search_near_a_trail_bounds_nothing(monkeypatch):
     monkeypatch.setattr(degree_branching, "FIRST_TURN", 1)
-    window, active = Gimli(word_size=8, rot_x=6, rot_y=3).reduced(6), 2**96 - 1
-    circuits, session, bounds, degrees = tuple(trace(window)), Session(jobs=1), [90], [0]
+    monkeypatch.setattr(degree_branching, "MIN_SLACK", 0)
+    ((window, active, truth),) = questions([GAP_SEED])
+    circuits, session, bounds, degrees = tuple(trace(window)), Session(jobs=1), [7], [0]
     activities = set()
 
     def record(message):
-        activities.add(session.activity.split(" (")[0])
         if isinstance(message, UpperBound):
             assert "near" not in session.activity
             bounds.append(message.degree)
         else:
-            degrees.append(division_trail_degree(window, active, 4, message))
+            degrees.append(division_trail_degree(window, active, 0, message))
 
     def interest():
+        activities.add(session.activity.split(" (")[0])
         return range(max(degrees) + 1, min(bounds) + 1)
 
-    search = degree_branching.Branching(circuits, active, 4, "b", HIGHS, session, interest, record)
+    search = degree_branching.Branching(circuits, active, 0, "a", HIGHS, session, interest, record)
     session.conclude(lambda: search.run(bounds[0]), lambda: None)
-    program = DegreeProgram(cone(circuits, active, 4)).program
-    assert max(degrees) == min(bounds) == round(HIGHS.solve(program, 0, lambda report: None).bound)
-    assert "branching near a trail for b" in activities
+    assert max(degrees) == min(bounds) == truth
+    assert "branching near a trail for a" in activities
