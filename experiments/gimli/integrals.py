@@ -1,19 +1,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from trailsmith.api.degrees import integral
+from trailsmith.circuit.notation import format_bits, parse_bits
 from trailsmith.experiments import published
-from trailsmith.experiments.gimli.conventions import COLUMN_SETS, Z_BIT_0
-from trailsmith.experiments.run import UNEXPLAINED, Run
+from trailsmith.experiments.gimli.conventions import COLUMN_SETS, GIMLI, TWO_COLUMNS, Z_BIT_0
+from trailsmith.experiments.run import UNEXPLAINED, Run, unpublished
 from trailsmith.report.table import Cell, Mark
 from trailsmith.search.result import Result
 
 TITLE = "Gimli, Section 4.3: integral distinguishers"
 METHOD = (
     "Which of bit 0 of the four z words the division property proves to sum to zero, from round "
-    "24. One balanced bit confirms a claim."
+    "24 unless a cell says otherwise. One balanced bit confirms a claim."
 )
+
+CONSTANT_BITS = "x0[8],y0[23],x2[8],y2[23]"
+"""With only these constant, columns 1 and 3 still take all values after two rounds."""
 
 
 def cells(run: Run) -> Iterator[Cell]:
@@ -31,6 +36,24 @@ def cells(run: Run) -> Iterator[Cell]:
             note=UNEXPLAINED if verdict == "differs" else "",
             evidence=result,
         )
+    yield from _longer(run)
+
+
+def _longer(run: Run) -> Iterator[Cell]:
+    nearly_all = format_bits(GIMLI, parse_bits(GIMLI, "all") ^ parse_bits(GIMLI, CONSTANT_BITS))
+    for label, active, first_round, rounds, output in (
+        ("columns 0, 1 active, 14 rounds from 21", TWO_COLUMNS, 21, 14, Z_BIT_0),
+        (f"all but {CONSTANT_BITS} active, 15 rounds", nearly_all, None, 15, Z_BIT_0),
+        (f"all but {CONSTANT_BITS} active, 14 rounds, every output", nearly_all, None, 14, "all"),
+    ):
+        options = run.options(hard=output == "all", first_round=first_round)
+        result = integral("gimli", rounds=rounds, active=active, output=output, **options)
+        stored = run.keep(result)
+        yield replace(
+            unpublished(label, _describe(result)),
+            stored=f"{_describe(stored)} (stored)" if stored else "",
+            evidence=result,
+        )
 
 
 def _mark(result: Result) -> Mark:
@@ -38,6 +61,8 @@ def _mark(result: Result) -> Mark:
 
 
 def _describe(result: Result) -> str:
-    parts = [f"{' '.join(result.balanced)} balanced"] if result.balanced else []
+    bits = result.balanced or ()
+    named = " ".join(bits) if len(bits) <= 4 else f"{len(bits)} bits"
+    parts = [f"{named} balanced"] if bits else []
     parts += [f"{len(result.undecided)} undecided"] if result.undecided else []
     return ", ".join(parts) or "none proven balanced"
