@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 
 from trailsmith.circuit.notation import bit_name, format_bits
 from trailsmith.circuit.primitive import Window
@@ -13,7 +14,8 @@ from trailsmith.circuit.symmetry import Symmetry, representatives, symmetries
 from trailsmith.circuit.tracing import trace
 from trailsmith.errors import SolverError
 from trailsmith.models.division_property.cone import Picks
-from trailsmith.search.degree_tasks import STAGES, BoundOutput, Stage, UpperBound
+from trailsmith.search.degree_branching import Branching
+from trailsmith.search.degree_tasks import BoundOutput, Stage, UpperBound
 from trailsmith.search.evidence import division_trail
 from trailsmith.search.recheck import division_trail_degree
 from trailsmith.search.result import DivisionTrail, DivisionWitness, Proof
@@ -50,12 +52,17 @@ class DegreeBounds(ABC):
         """Lowest first."""
         return (-output.upper.degree, -output.lower)
 
+    def screen(self) -> None:
+        """Only the stages that take about a second for each output."""
+        self._run("counting")
+        self._run("LP")
+
     def narrow(self) -> None:
-        for stage in STAGES:
-            with closing(self.session.pool.run(self._tasks(stage), self._needed)) as messages:
-                for task, message, finished in messages:
-                    if not finished:
-                        self._record(self.outputs[task.output], message)
+        self.screen()
+        self._run("local search")
+        for output in sorted(self.outputs.values(), key=self.urgency):
+            self._branch(output)
+        self._run("MILP")
         if any(map(self.interest, self.outputs.values())):
             raise SolverError("the solver's optimum has no trail behind it; try another --solver")
 
@@ -83,6 +90,20 @@ class DegreeBounds(ABC):
             )
             degree = division_trail_degree(self.window, self.active, bit, picks)
         return division_trail(self.window.primitive, bit, degree, picks)
+
+    def _run(self, stage: Stage) -> None:
+        with closing(self.session.pool.run(self._tasks(stage), self._needed)) as messages:
+            for task, message, finished in messages:
+                if not finished:
+                    self._record(self.outputs[task.output], message)
+
+    def _branch(self, output: Output) -> None:
+        if self.interest(output):
+            name = bit_name(self.window.primitive, output.bit)
+            Branching(
+                tuple(trace(self.window)), self.active, output.bit, name, self.solver, self.session,
+                partial(self.interest, output), partial(self._record, output),
+            ).run(output.upper.degree)  # fmt: skip
 
     def _tasks(self, stage: Stage) -> Iterator[BoundOutput]:
         circuits = tuple(trace(self.window))
