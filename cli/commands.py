@@ -71,6 +71,7 @@ def degree(
     solver: o.MilpSolver = None,
     time_limit: o.TimeLimit = None,
     jobs: o.Jobs = None,
+    cluster: o.Cluster = None,
     seed: o.Seed = 0,
     cache: o.Cache = True,
     file: o.File = None,
@@ -81,7 +82,7 @@ def degree(
     options.update(
         rounds=rounds, output=output or "all", active=active or "all", least=least, cache=cache
     )
-    options.update(solver=solver, time_limit=time_limit, jobs=jobs, seed=seed)
+    options.update(solver=solver, time_limit=time_limit, jobs=jobs, cluster=cluster, seed=seed)
     searched(lambda report: trailsmith.degree(primitive, progress=report, **options), as_json, file)
 
 
@@ -96,14 +97,16 @@ def integral(
     solver: o.MilpSolver = None,
     time_limit: o.TimeLimit = None,
     jobs: o.Jobs = None,
+    cluster: o.Cluster = None,
     seed: o.Seed = 0,
+    cache: o.Cache = True,
     file: o.File = None,
     as_json: o.Json = False,
 ) -> None:
     """List the output bits that provably sum to zero over the active bits."""
     options = o.variant(first_round, settings)
-    options.update(rounds=rounds, output=output or "all", active=active)
-    options.update(solver=solver, time_limit=time_limit, jobs=jobs, seed=seed)
+    options.update(rounds=rounds, output=output or "all", active=active, cache=cache)
+    options.update(solver=solver, time_limit=time_limit, jobs=jobs, cluster=cluster, seed=seed)
     searched(
         lambda report: trailsmith.integral(primitive, progress=report, **options), as_json, file
     )

@@ -89,7 +89,7 @@ def notes(record: Record) -> list[str]:
         lines.append(f"proof: {proof.method}{solver}")
         lines += [f"certificate: {proof.certificate}"] if proof.certificate else []
     if isinstance(record, Result) and record.origin != "computed":
-        reuse = "began from bounds in the cache" if record.origin == "resumed" else record.origin
+        reuse = "began from work kept in the cache" if record.origin == "resumed" else record.origin
         lines.append(f"origin: {reuse}")
     return lines
 

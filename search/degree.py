@@ -80,6 +80,7 @@ def degree_bound(
             meaning=MEANING,
             witness=search.witness(witnessed, with_images=least),
             proof=search.proof(proven),
+            origin="resumed" if search.resumed else "computed",
         )
         kept = store.put(fresh, window) if store else fresh
         same = (kept.lower, kept.upper) == (lower, upper)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 
 from trailsmith.circuit.notation import bit_name, format_bits
@@ -13,12 +13,14 @@ from trailsmith.circuit.primitive import Window
 from trailsmith.circuit.symmetry import Symmetry, representatives, symmetries
 from trailsmith.circuit.tracing import trace
 from trailsmith.errors import SolverError
+from trailsmith.models import division_property
 from trailsmith.models.division_property.cone import Picks
 from trailsmith.search.degree_branching import Branching
-from trailsmith.search.degree_tasks import BoundOutput, Stage, UpperBound
+from trailsmith.search.degree_tasks import BoundOutput, Stage, UpperBound, read_picks, written_picks
 from trailsmith.search.evidence import division_trail
+from trailsmith.search.journal import Journal
 from trailsmith.search.recheck import division_trail_degree
-from trailsmith.search.result import DivisionTrail, DivisionWitness, Proof
+from trailsmith.search.result import DivisionTrail, DivisionWitness, Proof, Question
 from trailsmith.search.session import Session
 from trailsmith.solvers.backends import MilpSolver
 
@@ -43,6 +45,8 @@ class DegreeBounds(ABC):
         empty: Picks = tuple({} for _ in window.numbers)
         orbits = representatives(outputs, symmetries(window, preserving=[active]))
         self.outputs = {bit: Output(bit, orbits[bit], trivial, 0, empty) for bit in orbits}
+        self.journal = Journal(None, {})
+        self.resumed = False
 
     @abstractmethod
     def interest(self, output: Output) -> range:
@@ -54,6 +58,7 @@ class DegreeBounds(ABC):
 
     def screen(self) -> None:
         """Only the stages that take about a second for each output."""
+        self._resume()
         self._run("counting")
         self._run("LP")
 
@@ -91,25 +96,41 @@ class DegreeBounds(ABC):
             degree = division_trail_degree(self.window, self.active, bit, picks)
         return division_trail(self.window.primitive, bit, degree, picks)
 
+    def _resume(self) -> None:
+        """Every improvement is in the journal, and every stage that an output has been through."""
+        asked = {"goal": type(self).__name__, "active": self.active, "outputs": list(self.outputs)}
+        question = Question.about(self.window, "degree", division_property.VERSION, asked)
+        self.journal = self.session.journal(question, self.solver, seed=self.session.seed)
+        for name, entry in list(self.journal.outcomes().items()):
+            self.resumed = True
+            kind, _, bit = name.partition(" of ")
+            if kind.startswith("bound"):
+                self._record(self.outputs[int(bit)], UpperBound(**entry))
+            elif kind.startswith("trail"):
+                self._record(self.outputs[int(bit)], read_picks(entry))
+
     def _run(self, stage: Stage) -> None:
         with closing(self.session.pool.run(self._tasks(stage), self._needed)) as messages:
             for task, message, finished in messages:
                 if not finished:
                     self._record(self.outputs[task.output], message)
+                elif stage != "MILP":  # what that one has done shows in the bounds
+                    self.journal.record(f"{stage} of {task.output}", "done")
 
     def _branch(self, output: Output) -> None:
         if self.interest(output):
             name = bit_name(self.window.primitive, output.bit)
             Branching(
                 tuple(trace(self.window)), self.active, output.bit, name, self.solver, self.session,
-                partial(self.interest, output), partial(self._record, output),
+                partial(self.interest, output), partial(self._record, output), self.journal,
             ).run(output.upper.degree)  # fmt: skip
 
     def _tasks(self, stage: Stage) -> Iterator[BoundOutput]:
         circuits = tuple(trace(self.window))
         ranked = sorted(self.outputs.values(), key=self.urgency)
         for done, output in enumerate(ranked):
-            if wanted := self.interest(output):
+            wanted = self.interest(output)
+            if wanted and f"{stage} of {output.bit}" not in self.journal.outcomes():
                 name = bit_name(self.window.primitive, output.bit)
                 self.session.activity = f"{stage} on {name} (output {done + 1} of {len(ranked)})"
                 yield BoundOutput(
@@ -124,10 +145,14 @@ class DegreeBounds(ABC):
 
     def _record(self, output: Output, message: UpperBound | Picks) -> None:
         if isinstance(message, UpperBound):
-            output.upper = min(output.upper, message, key=lambda bound: bound.degree)
+            if message.degree < output.upper.degree:
+                output.upper = message
+                self.journal.record(f"bound {message.degree} of {output.bit}", asdict(message))
         else:
             degree = division_trail_degree(self.window, self.active, output.bit, message)
             if degree > output.lower:
                 output.picks, output.lower = message, degree
+                self.journal.record(f"trail {degree} of {output.bit}", written_picks(message))
         if output.lower > output.upper.degree:
+            self.journal.discard()
             raise SolverError("a checked trail beats the solver's bound; try another --solver")

@@ -13,6 +13,7 @@ from trailsmith.circuit.tracing import Circuit
 from trailsmith.models.division_property.cone import Picks, Restriction, cone
 from trailsmith.search.degree_cases import BoundCase, Case, CaseTree
 from trailsmith.search.degree_tasks import PassMessages, UpperBound
+from trailsmith.search.journal import Journal
 from trailsmith.search.session import Session
 from trailsmith.solvers.backends import MilpSolver
 
@@ -34,6 +35,7 @@ class Branching:
     session: Session
     interest: Callable[[], range]
     record: Callable[[UpperBound | Picks], None]
+    journal: Journal
     _searched: set[Case] = field(default_factory=set)
 
     def run(self, bound: int) -> None:
@@ -63,7 +65,7 @@ class Branching:
                 )
                 for case, inherited in cases.items()
             ]  # fmt: skip
-            with closing(session.pool.run(wave)) as messages:
+            with closing(self.journal.run(session.pool, wave)) as messages:
                 for task, message, finished in messages:
                     if not finished:
                         self.record(message)
@@ -80,10 +82,11 @@ class Branching:
         runs = (
             PassMessages(self.circuits, self.active, self.output, enough, (seed, turn, restart))
             for restart in range(restarts)
-            if self.interest()
         )
         found = {}
-        with closing(self.session.pool.run(runs)) as messages:
+        with closing(
+            self.journal.run(self.session.pool, runs, lambda _: bool(self.interest()))
+        ) as messages:
             for task, picks, _ in messages:
                 self.record(picks)
                 inputs = reduce(or_, picks[0].values(), 0) & self.active

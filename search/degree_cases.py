@@ -7,13 +7,15 @@ is a smaller cone with an LP of its own, and its bound is recomputed from the du
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, astuple, dataclass
+from typing import Any
 
 from trailsmith.circuit.tracing import Circuit
 from trailsmith.models.division_property.cone import Cone, Picks, Restriction, cone
 from trailsmith.models.division_property.milp import DegreeProgram, Shares
 from trailsmith.search.degree_tasks import UpperBound
+from trailsmith.search.journal import name_of
 from trailsmith.search.max_sum import max_sum
 from trailsmith.solvers.backends import MilpSolver
 from trailsmith.solvers.program import TOLERANCE, floor_bound
@@ -75,6 +77,18 @@ class BoundCase:
             if optimum.values is not None:
                 send(model.picks(program.choices(optimum.values)))
         return Outcome(bound, parts)
+
+    @property
+    def name(self) -> str:
+        """Without the goal, which only rises: a case that was closed for one stays closed."""
+        return name_of(self.output, list(map(astuple, self.case)))
+
+    def written(self, outcome: Outcome) -> dict[str, Any]:
+        return asdict(outcome)
+
+    def read(self, entry: Mapping[str, Any]) -> Outcome:
+        parts = (Restriction(p["layer"], p["bit"], tuple(p["monomials"])) for p in entry["split"])
+        return Outcome(entry["bound"], tuple(parts), entry["by_milp"])
 
 
 def split(model: Cone, shares: Shares) -> tuple[Restriction, ...]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
+from trailsmith.circuit.gf2 import ones, vector_of
 from trailsmith.circuit.tracing import Circuit
 from trailsmith.errors import SolverError
 from trailsmith.models.division_property.cone import Choices, Cone, Picks, cone
@@ -110,3 +111,21 @@ class PassMessages:
     def __call__(self, send: Send) -> Picks:
         model = cone(self.circuits, self.active, self.output)
         return model.picks(max_sum(model, self.enough, self.seed))
+
+    @property
+    def name(self) -> str:
+        return f"message passing {self.output} {self.seed}"
+
+    def written(self, picks: Picks) -> list[Any]:
+        return written_picks(picks)
+
+    def read(self, entry: list[Any]) -> Picks:
+        return read_picks(entry)
+
+
+def written_picks(picks: Picks) -> list[Any]:
+    return [[[bit, *ones(monomial)] for bit, monomial in chosen.items()] for chosen in picks]
+
+
+def read_picks(entry: list[Any]) -> Picks:
+    return tuple({bit: vector_of(monomial) for bit, *monomial in chosen} for chosen in entry)

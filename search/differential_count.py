@@ -81,14 +81,8 @@ class _Count:
         with session.at_most(session.seconds_left() * COUNTING_SHARE if self.census else math.inf):
             while self.open:
                 self._announce()
-                if done := [case for case in self.open if case.name in journal.outcomes()]:
-                    for case in done:
-                        self._record(case, Listing.read(journal.outcomes()[case.name]), True)
-                    continue
-                for case, listing, finished in session.pool.run(list(self.open)):
+                for case, listing, finished in journal.run(session.pool, list(self.open)):
                     self._record(case, listing, finished)
-                    if finished:
-                        journal.record(case.name, listing.written())
                     self._announce()
         if self.census:
             self.census.judge([trail.states for trail in self._counted()])

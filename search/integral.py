@@ -57,6 +57,7 @@ class _Balance(DegreeBounds):
         try:
             smaller.screen()
         finally:  # what was proven before a stop is kept
+            self.resumed |= smaller.resumed
             for found in smaller.balanced():
                 method, below = f"{premise}, then {found.upper.method}", self.active.bit_count() - 1
                 for bit in found.images:
@@ -98,6 +99,7 @@ def integral_bits(
             witness=replace(search.witness(full, with_images=False), free_rounds=free),
             proof=search.proof(search.balanced(), *premises) if lower else None,
             balanced=tuple(bit_name(primitive, bit) for bit in _bits(search.balanced())),
+            origin="resumed" if search.resumed else "computed",
             undecided=tuple(bit_name(primitive, bit) for bit in _bits(search.undecided())),
         )
 

@@ -10,12 +10,36 @@ import hashlib
 import json
 import os
 import warnings
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterable, Mapping
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeVar
+
+from trailsmith.search.pool import Pool
 
 FORMAT_VERSION = 1
+
+
+class Journalled(Protocol):
+    """A task that a journal can answer."""
+
+    def __call__(self, report: Callable[[Any], None], /) -> Any: ...
+
+    @property
+    def name(self) -> str: ...
+
+    def written(self, answer: Any, /) -> Any:
+        """The answer as JSON holds it."""
+
+    def read(self, entry: Any, /) -> Any: ...
+
+
+J = TypeVar("J", bound=Journalled)
+
+
+def name_of(*parts: object) -> str:
+    """A short name for a case that these describe."""
+    return _digest(json.dumps(parts))
 
 
 class Journal:
@@ -45,8 +69,9 @@ class Journal:
 
     def record(self, case: str, outcome: Any) -> None:
         """A full disk costs the entry, never the search."""
+        known = case in self._outcomes
         self._outcomes.setdefault(case, outcome)
-        if not self.path:
+        if known or not self.path:
             return
         entries = [] if self.path.exists() else [self._heading]
         texts = [json.dumps(entry) for entry in [*entries, {"case": case, "outcome": outcome}]]
@@ -65,6 +90,25 @@ class Journal:
                 message = f"cannot write to {self.path} ({error.strerror})"
                 warnings.warn(f"{message}; a restart would repeat some cases", stacklevel=1)
             self._warned = True
+
+    def run(
+        self,
+        pool: Pool,
+        tasks: Iterable[J],
+        needed: Callable[[J], bool] = lambda task: True,
+    ) -> Generator[tuple[J, Any, bool], None, None]:
+        """As `pool.run`, but an answer in the journal comes from there, and new ones are added."""
+        fresh = []
+        for task in tasks:
+            if task.name in self.outcomes():
+                yield task, task.read(self._outcomes[task.name]), True
+            else:
+                fresh.append(task)
+        with closing(pool.run(fresh, needed)) as messages:
+            for task, message, finished in messages:
+                if finished:
+                    self.record(task.name, task.written(message))
+                yield task, message, finished
 
     def discard(self) -> None:
         if self.path:

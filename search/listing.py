@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 from trailsmith.circuit.gf2 import ones
 from trailsmith.models.differential.trail_model import TrailModel
 from trailsmith.models.differential.weight import Weight
+from trailsmith.search.journal import name_of
 from trailsmith.solvers.backends import BooleanSolver
 from trailsmith.solvers.formula import Assignment, Formula
 from trailsmith.solvers.sat import PySat
@@ -25,15 +23,6 @@ class Listing:
     trails: tuple[States, ...]
     below: Weight
     """Every lighter trail of the case is listed by now."""
-
-    def written(self) -> dict[str, Any]:
-        trails = [[f"{state:x}" for state in states] for states in self.trails]
-        return {"trails": trails, "below": self.below.floor()}
-
-    @staticmethod
-    def read(entry: Mapping[str, Any]) -> Listing:
-        trails = tuple(tuple(int(state, 16) for state in states) for states in entry["trails"])
-        return Listing(trails, Weight.of(entry["below"]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,11 +62,18 @@ class ListTrails:
             report(Listing((), below))
         return Listing(tuple(trails), below)
 
-    @cached_property
+    @property
     def name(self) -> str:
-        """In a journal. It holds all that sets one case of a primitive's rounds apart."""
-        parts = [self.model.constraints.fixed, self.below.floor(), self.limit.floor(), self.known]
-        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+        fixed = self.model.constraints.fixed
+        return name_of(fixed, self.below.floor(), self.limit.floor(), self.known)
+
+    def written(self, listing: Listing) -> dict[str, Any]:
+        trails = [[f"{state:x}" for state in states] for states in listing.trails]
+        return {"trails": trails, "below": listing.below.floor()}
+
+    def read(self, entry: Mapping[str, Any]) -> Listing:
+        trails = tuple(tuple(int(state, 16) for state in states) for states in entry["trails"])
+        return Listing(trails, Weight.of(entry["below"]))
 
     def halves(self, listing: Listing) -> Iterator[ListTrails]:
         """Two disjoint cases for what is left, by the bit that best halves the trails so far."""

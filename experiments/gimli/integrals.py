@@ -24,7 +24,7 @@ CONSTANT_BITS = "x0[8],y0[23],x2[8],y2[23]"
 def cells(run: Run) -> Iterator[Cell]:
     for key, (label, active) in COLUMN_SETS.items():
         rounds = published.gimli()["integral"][key]
-        options = run.options(hard=key == "one_column")
+        options = run.options(hard=key == "one_column", cache=run.cache)
         result = integral("gimli", rounds=rounds, active=active, output=Z_BIT_0, **options)
         verdict, stored = _mark(result), run.keep(result)
         yield Cell(
@@ -46,7 +46,7 @@ def _longer(run: Run) -> Iterator[Cell]:
         (f"all but {CONSTANT_BITS} active, 15 rounds", nearly_all, None, 15, Z_BIT_0),
         (f"all but {CONSTANT_BITS} active, 14 rounds, every output", nearly_all, None, 14, "all"),
     ):
-        options = run.options(hard=output == "all", first_round=first_round)
+        options = run.options(hard=output == "all", first_round=first_round, cache=run.cache)
         result = integral("gimli", rounds=rounds, active=active, output=output, **options)
         stored = run.keep(result)
         yield replace(
@@ -65,4 +65,5 @@ def _describe(result: Result) -> str:
     named = " ".join(bits) if len(bits) <= 4 else f"{len(bits)} bits"
     parts = [f"{named} balanced"] if bits else []
     parts += [f"{len(result.undecided)} undecided"] if result.undecided else []
-    return ", ".join(parts) or "none proven balanced"
+    resumed = " (resumed)" if result.origin == "resumed" else ""
+    return (", ".join(parts) or "none proven balanced") + resumed

@@ -14,6 +14,7 @@ from trailsmith.models.division_property.milp import DegreeProgram
 from trailsmith.search import degree_branching
 from trailsmith.search.degree_cases import BoundCase, CaseTree, split
 from trailsmith.search.degree_tasks import UpperBound
+from trailsmith.search.journal import Journal
 from trailsmith.search.max_sum import max_sum
 from trailsmith.search.recheck import division_trail_degree
 from trailsmith.search.session import Session
@@ -185,7 +186,9 @@ def test_a_search_near_a_trail_bounds_nothing(monkeypatch):
         activities.add(session.activity.split(" (")[0])
         return range(max(degrees) + 1, min(bounds) + 1)
 
-    search = degree_branching.Branching(circuits, active, 0, "a", HIGHS, session, interest, record)
+    search = degree_branching.Branching(
+        circuits, active, 0, "a", HIGHS, session, interest, record, Journal(None, {})
+    )
     session.conclude(lambda: search.run(bounds[0]), lambda: None)
     assert max(degrees) == min(bounds) == truth
     assert "branching near a trail for a" in activities

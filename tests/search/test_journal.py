@@ -27,6 +27,7 @@ SEARCHES = {
         Gimli(word_size=12, rot_x=9, rot_y=3), rounds=5, **options
     ),
     "sat": lambda **options: trailsmith.trail(COLUMN, rounds=6, solver="cadical", **options),
+    "degree": lambda **options: trailsmith.degree("gimli", rounds=4, output="x0[0..3]", **options),
     "count": lambda **options: trailsmith.differential(
         COLUMN, rounds=5, input="1 0 0", output="0 1 0", max_weight=16, **options
     ),
@@ -43,6 +44,9 @@ def finished(monkeypatch):
     cases, record = Cases(), Journal.record
 
     def recording(journal, case, outcome):
+        if case in journal.outcomes():
+            assert case.startswith(("bound", "trail")), "a finished case ran again"
+            return
         record(journal, case, outcome)
         cases.append((journal.path and journal.path.name, case))
         if len(cases) == cases.stop_at:

@@ -26,6 +26,7 @@ def degree(
     solver: str | None = None,
     time_limit: float | None = None,
     jobs: int | None = None,
+    cluster: str | None = None,
     seed: int = 0,
     cache: bool = True,
     progress: ProgressCallback = None,
@@ -41,7 +42,9 @@ def degree(
         parse_bits(found, output),
     )
     backend, store = milp_solver(solver), Store.cache() if cache else None
-    session = Session(time_limit=time_limit, jobs=jobs, seed=seed, store=store, progress=progress)
+    session = Session(
+        time_limit=time_limit, jobs=jobs, cluster=cluster, seed=seed, store=store, progress=progress
+    )
     return delivered(
         Result,
         lambda: degree_bound(*question, backend, session, least=least, reuse=solver is None),
@@ -59,16 +62,23 @@ def integral(
     solver: str | None = None,
     time_limit: float | None = None,
     jobs: int | None = None,
+    cluster: str | None = None,
     seed: int = 0,
+    cache: bool = True,
     progress: ProgressCallback = None,
 ) -> Result:
-    """Find the `output` bits that provably sum to zero when the `active` inputs take all values."""
+    """Find the `output` bits that provably sum to zero when the `active` inputs take all values.
+
+    The cache holds only its journal.
+    """
     found = find(primitive, set)
     question = (
         search_window(found, rounds, first_round),
         parse_bits(found, active),
         parse_bits(found, output),
     )
-    backend = milp_solver(solver)
-    session = Session(time_limit=time_limit, jobs=jobs, seed=seed, progress=progress)
+    backend, store = milp_solver(solver), Store.cache() if cache else None
+    session = Session(
+        time_limit=time_limit, jobs=jobs, cluster=cluster, seed=seed, store=store, progress=progress
+    )
     return delivered(Result, lambda: integral_bits(*question, backend, session))
