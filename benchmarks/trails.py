@@ -21,31 +21,27 @@ from searches import timed
 import trailsmith
 
 
-def run(rounds: int, jobs: int, copies: int = 1) -> tuple[int, float, float]:
-    """The optimum, the seconds, and the peak gigabytes of all processes together."""
+def run(options: str, jobs: int) -> tuple[int, float, float]:
+    """The optimum if there is one, the seconds, and the peak gigabytes of all processes together."""
     command = [sys.executable, "-m", "trailsmith", "trail", "gimli", "--json"]
     with tempfile.TemporaryDirectory() as folder:
         started, peak = time.perf_counter(), 0
-        processes = [
-            subprocess.Popen(
-                [*command, "--rounds", str(rounds), "--jobs", str(jobs)],
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env=os.environ | {"TRAILSMITH_CACHE": f"{folder}/{copy}"},
-            )
-            for copy in range(copies)
-        ]
-        for process in processes:
-            while process.poll() is None:
-                with suppress(psutil.Error):
-                    family = psutil.Process().children(recursive=True)
-                    peak = max(peak, sum(member.memory_info().rss for member in family))
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(0.5)
+        process = subprocess.Popen(
+            [*command, *options.split(), "--jobs", str(jobs)],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"TRAILSMITH_CACHE": folder},
+        )
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = psutil.Process().children(recursive=True)
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.5)
         seconds = time.perf_counter() - started
-    result, *_ = (json.loads(process.communicate()[0]) for process in processes)
-    if (result["status"], result["origin"]) != ("exact", "computed"):
-        raise SystemExit(f"{rounds} rounds were not settled: {result}")
+    result = json.loads(process.communicate()[0])
+    if result["status"] == "bounded" or result["origin"] != "computed":
+        raise SystemExit(f"{options} was not settled: {result}")
     return result["upper"], seconds, peak / 1e9
 
 
@@ -56,12 +52,12 @@ def optimum(parity: int, rounds: int) -> int:
 
 
 def main() -> None:
-    ours = {rounds: run(rounds, 2) for rounds in (7, 8)}
-    one_core, side_by_side = run(8, 1)[1], run(8, 1, copies=2)[1]
-    print("| 8 rounds | s | work done, against one core |\n|---|---|---|")
-    print(f"| `--jobs 1` | {one_core:.1f} | 1 |")
-    print(f"| `--jobs 2` | {ours[8][1]:.1f} | {one_core / ours[8][1]:.2f} |")
-    print(f"| two of `--jobs 1` at once | {side_by_side:.1f} | {2 * one_core / side_by_side:.2f} |")
+    ours = {rounds: run(f"--rounds {rounds}", 2) for rounds in (7, 8)}
+    longer = "--rounds 9 --max-weight 57"
+    print("| `trailsmith trail gimli` | one core, s | two cores, s | ratio |\n|---|---|---|---|")
+    for options, two in (("--rounds 8", ours[8][1]), (longer, run(longer, 2)[1])):
+        one = run(options, 1)[1]
+        print(f"| `{options}` | {one:.1f} | {two:.1f} | {one / two:.2f} |", flush=True)
 
     print("\n| rounds | optimum | ours, s | peak GB | baseline | its s | ratio |")
     print("|---|---|---|---|---|---|---|", flush=True)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from trailsmith.circuit.anf import Polynomial, anf
+from trailsmith.circuit.anf import anf
 from trailsmith.circuit.gf2 import ones, vector_of
 from trailsmith.circuit.primitive import Window
 from trailsmith.circuit.tracing import Circuit, trace
@@ -62,28 +62,34 @@ def representatives(bits: int, group: Sequence[Symmetry]) -> dict[int, dict[int,
 def _symmetries(circuits: tuple[Circuit, ...], word_size: int) -> tuple[Symmetry, ...]:
     import networkx as nx
 
-    rounds = [tuple(polynomial - {0} for polynomial in anf(circuit)) for circuit in circuits]
     # Which bits of one word feed which bits of another gives candidates; the polynomials decide.
-    wires: dict[tuple[int, int], set[tuple[int, int, int]]] = defaultdict(set)
-    for index, polynomials in enumerate(rounds):
-        for output, polynomial in enumerate(polynomials):
-            for bit in {bit for monomial in polynomial for bit in ones(monomial)}:
-                edge = bit // word_size, output // word_size
-                wires[edge].add((index, bit % word_size, output % word_size))
+    wires = [_wires(circuit, word_size) for circuit in circuits]
+    labels = {edge: [each.get(edge) for each in wires] for edge in set().union(*wires)}
     words = range(circuits[0].size // word_size)
     graph: nx.DiGraph[int] = nx.DiGraph()
     graph.add_nodes_from(words)
-    graph.add_edges_from((*edge, {"wires": label}) for edge, label in wires.items())
+    graph.add_edges_from((*edge, {"wires": label}) for edge, label in sorted(labels.items()))
     matcher = nx.isomorphism.DiGraphMatcher(graph, graph, edge_match=lambda a, b: a == b)
     candidates = {tuple(words)} | {
         tuple(mapping[word] for word in words)
         for mapping in islice(matcher.isomorphisms_iter(), MAX_CANDIDATES)
     }
     found = (Symmetry(word_size, candidate) for candidate in sorted(candidates))
-    return tuple(s for s in found if all(_commutes(s, polynomials) for polynomials in rounds))
+    return tuple(s for s in found if all(_commutes(s, circuit) for circuit in circuits))
 
 
-def _commutes(symmetry: Symmetry, polynomials: Sequence[Polynomial]) -> bool:
+@lru_cache(maxsize=64)
+def _wires(circuit: Circuit, word_size: int) -> dict[tuple[int, int], set[tuple[int, int]]]:
+    wires = defaultdict(set)
+    for output, polynomial in enumerate(anf(circuit)):
+        for bit in {bit for monomial in polynomial for bit in ones(monomial)}:
+            wires[bit // word_size, output // word_size].add((bit % word_size, output % word_size))
+    return dict(wires)
+
+
+@lru_cache(maxsize=1024)
+def _commutes(symmetry: Symmetry, circuit: Circuit) -> bool:
+    polynomials = [polynomial - {0} for polynomial in anf(circuit)]
     return all(
         polynomials[symmetry.of_bit(output)] == frozenset(map(symmetry.of_state, polynomial))
         for output, polynomial in enumerate(polynomials)

@@ -165,7 +165,8 @@ class Climb:
 
         The ones below it cost a fraction as much, and leave a bound if the search is stopped.
         """
-        step = TREE_STEP if self.by_tree else max(4, self.lower.floor() // 4)
+        step = max(4, self.lower.floor() // 4)
+        step = min(step, TREE_STEP) if self.by_tree else step
         tops = self.tops(ceiling)
         if not tops:
             return Weight.of(self.lower.floor() + step)

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import json
 from collections import deque
-from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Protocol
 
 from trailsmith.circuit.primitive import Window
@@ -82,7 +81,7 @@ class Branch:
     tree: Tree
     case: int
     interval: Interval
-    budget: int
+    budget: int = 0
 
     def __call__(self, report: object) -> Outcome:
         return self.tree.search(self.interval, self.budget)
@@ -90,11 +89,6 @@ class Branch:
     @property
     def name(self) -> str:
         return json.dumps([self.case, *self.interval], separators=(",", ":"))
-
-    def parts(self, rest: tuple[Interval, ...]) -> Iterator[Branch]:
-        budget = min(LAST_BUDGET, self.budget * 3 // 2)
-        for start, stop in rest:
-            yield Branch(self.tree, self.case, (tuple(start), tuple(stop)), budget)
 
 
 class ByTree:
@@ -107,9 +101,7 @@ class ByTree:
         journal = session.journal(
             query.question, None, tree=tree.VERSION, symmetries=group, cases=split
         )
-        waiting = deque(
-            Branch(each, case, ((), ()), FIRST_BUDGET) for case, each in enumerate(trees)
-        )
+        waiting = deque(Branch(each, case, ((), ())) for case, each in enumerate(trees))
         asking, nodes = session.activity, 0
         lighter: list[tuple[int, ...]] = []
 
@@ -117,13 +109,18 @@ class ByTree:
             nonlocal nodes
             outcome = journal.outcomes()[branch.name]
             nodes += outcome["nodes"]
-            waiting.extend(branch.parts(outcome["rest"]))
+            waiting.extend(
+                replace(branch, interval=(tuple(a), tuple(b))) for a, b in outcome["rest"]
+            )
             session.activity = f"{asking} ({nodes:,} nodes searched, {len(waiting)} branches wait)"
 
         def unsearched() -> Branch | None:
             while waiting and not lighter:
                 if (branch := waiting.popleft()).name not in journal.outcomes():
-                    return branch
+                    # Small enough that no core waits long for the last, or for more branches.
+                    jobs = session.pool.jobs
+                    share = nodes // (16 * jobs) if len(waiting) >= jobs else 0
+                    return replace(branch, budget=min(LAST_BUDGET, FIRST_BUDGET + share))
                 finish(branch)
             return None
 

@@ -13,7 +13,7 @@ from trailsmith.errors import TrailsmithError
 from trailsmith.models.differential.constraints import UNCONSTRAINED, Constraints
 from trailsmith.models.differential.trail_model import Span
 from trailsmith.models.differential.transitions import transitions
-from trailsmith.models.differential.weight import Weight
+from trailsmith.models.differential.weight import ZERO, Weight
 from trailsmith.search.beam import Beam
 from trailsmith.search.climb import Climb, Context
 from trailsmith.search.injectivity import injective
@@ -22,6 +22,7 @@ from trailsmith.search.session import Bounds
 
 QUICK_SECONDS = 5.0
 """For steps that only help: bounds on short windows, and a first trail of any weight."""
+Beams = Sequence[tuple[int, int]]
 BEAMS = ((128, 7), (2048, 10), (16384, 10))
 """Widths, each with the fewest rounds that it is worth. The tree finds shorter trails sooner."""
 
@@ -65,11 +66,13 @@ class _Search:
             if self.context.certifier:
                 self.context.certifier.certify_injective(self.window, self.session)
             self._recall_windows()
+            if main.by_tree:  # a beam needs no bounds, and its trail's parts start the windows off
+                self._try_beams(main, BEAMS[:1])
             with self.session.at_most(QUICK_SECONDS):
                 self._solve_windows(min(rounds - 1, (rounds + 1) // 2))
             if self.is_free:
                 with self.session.at_most(self.session.seconds_left() / 2):
-                    self._try_sparse_states(main, (0, rounds))
+                    self._try_sparse_states(main, (0, rounds), BEAMS[1:])
                 self._solve_windows(rounds - 1)
             self._inform(main, (0, rounds))
         main.run(self.ceiling)
@@ -127,7 +130,8 @@ class _Search:
                 continue
             try:
                 self._inform(climb, span)
-                self._try_sparse_states(climb, span)
+                self._offer_parts(climb)
+                self._try_sparse_states(climb, span, BEAMS[:1])
                 climb.run(self.ceiling)
             except TrailsmithError:
                 raise
@@ -135,6 +139,18 @@ class _Search:
                 self._collect(climb, span)  # stopped, but what it had proven stands
                 raise
             self._collect(climb, span)
+
+    def _offer_parts(self, climb: Climb) -> None:
+        """The lightest part of a known trail that runs through the same rounds."""
+        rounds, parts = len(climb.window), []
+        wanted = next(shape for shape, known in self.windows.items() if known is climb)
+        for shape, known in [(tuple(self.shapes), self.main), *self.windows.items()]:
+            for start in range(len(shape) - rounds + 1):
+                if known.best and shape[start : start + rounds] == wanted:
+                    weight = sum(known.best.weights[start : start + rounds], ZERO)
+                    parts.append((weight, known.best.states[start : start + rounds + 1]))
+        if parts:
+            climb.offer(min(parts)[1])
 
     def _collect(self, climb: Climb, span: Span) -> None:
         climb.remember()
@@ -151,13 +167,13 @@ class _Search:
         }
         climb.rely_on({span: c for span, c in helpers.items() if c is not None and c is not climb})
 
-    def _try_sparse_states(self, climb: Climb, span: Span) -> None:
+    def _try_sparse_states(self, climb: Climb, span: Span, beams: Beams) -> None:
         """Light trails tend to pass through one bit near the middle, and those are found fast."""
         rounds = len(climb.window)
         if rounds < 4 or climb.settled:
             return
         if climb.by_tree:
-            self._try_beams(climb)
+            self._try_beams(climb, beams)
             return
         # Only its trails are used, so it needs no proofs.
         context = replace(self.context, certifier=None)
@@ -166,16 +182,16 @@ class _Search:
         self._inform(sparse, span)
         sparse.run(min(climb.tops(self.ceiling), default=None))
 
-    def _try_beams(self, climb: Climb) -> None:
+    def _try_beams(self, climb: Climb, beams: Beams) -> None:
         """A wider beam is tried only while the last one paid, and the window is long enough."""
         rounds, middle = len(climb.window), len(climb.window) // 2
-        for width, shortest in BEAMS:
-            if rounds < shortest:
+        for width, shortest in beams:
+            if rounds < shortest or climb.settled:
                 return
             self.session.activity = f"{climb.label}: a beam search of width {width}"
             before, pivots = climb.best, range(middle - 1 - (rounds > 9), middle + 1 + (rounds > 9))
-            beams = [Beam(shapes(climb.window), pivot, width) for pivot in pivots]
-            with closing(self.session.pool.run(beams)) as answers:
+            tasks = [Beam(shapes(climb.window), pivot, width) for pivot in pivots]
+            with closing(self.session.pool.run(tasks)) as answers:
                 for _, states, _ in answers:
                     if states is not None:
                         climb.offer(states)

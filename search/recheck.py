@@ -69,14 +69,21 @@ def _truth_table(primitive: Primitive, number: int) -> list[int]:
     return _apply(primitive, number, range(1 << primitive.size))
 
 
+@lru_cache(maxsize=64)
+def _probes(primitive: Primitive, number: int) -> tuple[list[int], list[int]]:
+    """Zero, each single bit and some random states; and what the round makes of them."""
+    generator = random.Random(0)
+    samples = [generator.getrandbits(primitive.size) for _ in range(AFFINITY_SAMPLES)]
+    points = [0, *(1 << bit for bit in range(primitive.size)), *samples]
+    return points, _apply(primitive, number, points)
+
+
 @lru_cache(maxsize=1024)
 def _affine_derivative(primitive: Primitive, number: int, difference: int) -> tuple[int, list[int]]:
     """For a quadratic round, the output differences form a coset: one of them, and a basis."""
-    size, generator = primitive.size, random.Random(0)
-    samples = [generator.getrandbits(size) for _ in range(AFFINITY_SAMPLES)]
-    points = [0, *(1 << bit for bit in range(size)), *samples]
-    partners = [point ^ difference for point in points]
-    offset, *rest = map(xor, _apply(primitive, number, points), _apply(primitive, number, partners))
+    size, (points, values) = primitive.size, _probes(primitive, number)
+    samples, partners = points[1 + size :], [point ^ difference for point in points]
+    offset, *rest = map(xor, values, _apply(primitive, number, partners))
     columns = {bit: value ^ offset for bit, value in enumerate(rest[:size]) if value != offset}
     for sample, value in zip(samples, rest[size:], strict=True):
         if reduce(xor, (c for bit, c in columns.items() if sample >> bit & 1), offset) != value:
