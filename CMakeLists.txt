@@ -9,7 +9,7 @@ add_library(gimli_kernels MODULE
 set_target_properties(gimli_kernels PROPERTIES PREFIX "lib" SUFFIX ".so" C_STANDARD 99)
 install(TARGETS gimli_kernels DESTINATION trailsmith/gimli_ref/kernels)
 
-add_library(anneal MODULE search/anneal.c)
+add_library(anneal MODULE search/anneal.c search/max_sum.c)
 target_link_libraries(anneal m)
 set_target_properties(anneal PROPERTIES PREFIX "lib" SUFFIX ".so" C_STANDARD 99)
 install(TARGETS anneal DESTINATION trailsmith/search)

@@ -22,7 +22,7 @@ import trailsmith
 
 
 def run(options: str, jobs: int) -> tuple[int, float, float]:
-    """The optimum if there is one, the seconds, and the peak gigabytes of all processes together."""
+    """The optimum if there is one, the seconds, and the peak gigabytes of all processes."""
     command = [sys.executable, "-m", "trailsmith", "trail", "gimli", "--json"]
     with tempfile.TemporaryDirectory() as folder:
         started, peak = time.perf_counter(), 0

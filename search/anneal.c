@@ -8,8 +8,6 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "max_sum.c" /* one library holds both searches */
-
 typedef struct {
   const int32_t *first_term, *first_source, *sources;
   int32_t *choice, *holders;

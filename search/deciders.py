@@ -26,7 +26,7 @@ from trailsmith.search.tree import Interval, Outcome, Tree
 from trailsmith.solvers.backends import BooleanSolver
 
 FIRST_BUDGET, LAST_BUDGET = 50_000, 5_000_000
-"""Nodes in one task. Small tasks fill idle cores soon; large ones keep journals short."""
+"""Nodes in one task. Large tasks keep journals short."""
 
 
 @dataclass(frozen=True)

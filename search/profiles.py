@@ -13,6 +13,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from trailsmith.errors import InputError
 from trailsmith.models.differential.trail_model import Span
 from trailsmith.solvers.combinations import Combiner, Inequality
 
@@ -44,6 +45,8 @@ class _Window:
 
 def profiles(rounds: int, heaviest: int, floors: Mapping[Span, int]) -> list[Profile]:
     """Any weights that meet the floors, and sum to at most `heaviest`, satisfy one of these."""
+    if heaviest > MAX_LIMIT:
+        raise InputError(f"the tree search reaches only weight {MAX_LIMIT}; use --method sat")
     total = _span(rounds, 0, rounds), heaviest
     if rounds <= 3:
         return [Profile(0, (total,))]

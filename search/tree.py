@@ -61,8 +61,7 @@ class Outcome:
 class Tree:
     """The trails whose round weights satisfy `inequalities`, grown from round `start`.
 
-    With `list_all` it gives every one, up to the symmetries; some twice. Otherwise it stops at the
-    first, and may pass over a trail, but never the best of all trails through these rounds.
+    With `list_all` it gives every one, some twice. Otherwise it stops at the first.
     """
 
     circuits: tuple[Circuit, ...]

@@ -14,7 +14,7 @@ METHOD = (
     "on disjoint windows of rounds. The upper end is the best trail of a beam search; it may have "
     "no pair, and past weight 384 it is unlikely to."
 )
-QUICK_SECONDS = 2.0
+QUICK_SECONDS = 3.0
 """No default run settles any of these cells, so each gets less than other hard cells."""
 
 
