@@ -14,11 +14,19 @@ target_link_libraries(anneal m)
 set_target_properties(anneal PROPERTIES PREFIX "lib" SUFFIX ".so" C_STANDARD 99)
 install(TARGETS anneal DESTINATION trailsmith/search)
 
+# Journals and workers name nodes by their place, so they must know which source was compiled.
+file(GLOB tree_sources search/tree*.[ch])
+foreach(source ${tree_sources})
+  file(READ ${source} text)
+  string(SHA256 tree_hash "${tree_hash}${text}")
+endforeach()
+
 # One source, built twice: tree.py loads the second where the processor can run it.
 foreach(name tree tree_avx2)
   add_library(${name} MODULE search/tree.c)
   set_target_properties(${name} PROPERTIES PREFIX "lib" SUFFIX ".so" C_STANDARD 99)
   target_compile_options(${name} PRIVATE -Wno-psabi)
+  target_compile_definitions(${name} PRIVATE SOURCE_HASH="${tree_hash}")
   install(TARGETS ${name} DESTINATION trailsmith/search)
 endforeach()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

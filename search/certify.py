@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gzip
+import hashlib
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
@@ -17,8 +18,10 @@ from trailsmith.search.cases import cases
 from trailsmith.search.certificate import INDEX, RESULT, Case, Claim, Index, files
 from trailsmith.search.deciders import Query
 from trailsmith.search.injectivity import vanishing_models
+from trailsmith.search.journal import Journal
 from trailsmith.search.result import Proof, Question, Result
 from trailsmith.search.session import Session
+from trailsmith.search.store import lower_end
 from trailsmith.solvers.sat import PySat
 from trailsmith.system import write_atomically
 
@@ -50,6 +53,8 @@ class Certifier:
     def __init__(self, folder: Path, solver: PySat) -> None:
         self.folder, self.solver = folder, solver
         self._injective = False
+        self._earlier: Result | None = None
+        self._journal = Journal(None, {})
         self._claims: dict[tuple[Window, Constraints], Claim] = {}
         self._paths: dict[tuple[Window, Constraints], list[Path]] = {}
         self._tried: set[Path] = set()
@@ -58,16 +63,15 @@ class Certifier:
         except OSError as error:
             raise InputError(f"cannot create {folder} ({error.strerror}); choose another") from None
 
-    def check_folder(self, question: Question) -> None:
+    def claim_folder(self, question: Question, session: Session) -> None:
         """A folder serves one question, so that no file is overwritten by another's."""
         path = self.folder / RESULT
         with suppress(OSError, ValueError):
-            old = Result.from_json(path.read_text("utf-8"))
-            asked = {name: value for name, value in old.constraints.items() if name != "max_weight"}
-            if replace(old, constraints=asked).key == question.key:
-                return
-        if path.exists():
+            self._earlier = Result.from_json(path.read_text("utf-8"))
+        if path.exists() and (self._earlier is None or self._earlier.key != question.key):
             raise InputError(f"{path} answers another question; certify into another folder")
+        # Under a key of its own, so that it outlasts the journals of single limits.
+        self._journal = session.journal(replace(question, cost="proofs"), self.solver)
 
     def __call__(self, query: Query, session: Session) -> tuple[int, ...] | Proof:
         models = cases(
@@ -93,6 +97,12 @@ class Certifier:
         """The result, naming its certificate. The folder gets a copy."""
         assert result.proof
         result = replace(result, proof=replace(result.proof, certificate=str(self.folder)))
+        if (
+            result.status == "bounded"
+            and self._earlier
+            and lower_end(self._earlier) > lower_end(result)
+        ):
+            return result  # the folder proves more already
         claims = sorted(self._claims.values(), key=lambda claim: (claim.constrained, claim.rounds))
         index = Index(injective=self._injective, claims=tuple(claims))
         self._write(self.folder / INDEX, index.to_json())
@@ -131,7 +141,7 @@ class Certifier:
         tasks = [
             Prove(model, self.solver, session.seed)
             for _, model in models
-            if not all(path.exists() for path in paths[id(model)])
+            if _contents(paths[id(model)]) not in self._journal.outcomes()
         ]
         with closing(session.pool.run(tasks)) as answers:
             for task, answer, _ in answers:
@@ -140,6 +150,7 @@ class Certifier:
                 formula, proof = paths[id(task.model)]
                 self._write(formula, answer.formula)
                 self._write(proof, answer.proof)
+                self._journal.record(_contents((formula, proof)), "refuted")
         return None
 
     def _write(self, path: Path, content: str | bytes) -> None:
@@ -149,3 +160,13 @@ class Certifier:
             raise InputError(
                 f"cannot write {path} ({error.strerror}); run again to resume"
             ) from None
+
+
+def _contents(paths: Sequence[Path]) -> str:
+    """Files count as done only if the journal knows them: a name alone proves nothing."""
+    digest = hashlib.sha256()
+    for path in paths:
+        digest.update(path.name.encode())
+        with suppress(OSError), path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()

@@ -29,7 +29,7 @@ class ClusterPool(Pool):
     def __init__(self, address: str, jobs: int | None, tick: Callable[[], None]) -> None:
         """Without `jobs`, it uses every thread that the cluster has at the moment."""
         if find_spec("distributed") is None:
-            raise InputError("--cluster needs Dask; run pip install 'trailsmith[cluster]'")
+            raise InputError("--cluster needs Dask; run pip install distributed")
         if not address.strip():
             raise InputError("the cluster's address is empty; give one such as tcp://host:8786")
         super().__init__(jobs or 1, tick)

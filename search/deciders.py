@@ -11,6 +11,7 @@ from typing import Protocol
 from trailsmith.circuit.primitive import Window
 from trailsmith.circuit.symmetry import symmetries
 from trailsmith.circuit.tracing import shapes
+from trailsmith.errors import SolverError
 from trailsmith.models.differential.constraints import Constraints
 from trailsmith.models.differential.transitions import transitions
 from trailsmith.models.differential.weight import ZERO, Weight
@@ -79,11 +80,14 @@ class Branch:
     """Part of one case's tree."""
 
     tree: Tree
+    layout: str
     case: int
     interval: Interval
     budget: int = 0
 
     def __call__(self, report: object) -> Outcome:
+        if self.tree.layout() != self.layout:
+            raise SolverError("two workers have different builds of trailsmith; reinstall it")
         return self.tree.search(self.interval, self.budget)
 
     @property
@@ -97,11 +101,9 @@ class ByTree:
     def __call__(self, query: Query, session: Session) -> tuple[int, ...] | Proof:
         trees = trees_for(query.window, query.limit, query.floors)
         split = [[each.start, each.inequalities] for each in trees]
-        group = [asdict(symmetry) for symmetry in symmetries(query.window)]
-        journal = session.journal(
-            query.question, None, tree=tree.VERSION, symmetries=group, cases=split
-        )
-        waiting = deque(Branch(each, case, ((), ())) for case, each in enumerate(trees))
+        layout = session.pool.call(trees[0].layout) if trees else ""
+        journal = session.journal(query.question, None, tree=layout, cases=split)
+        waiting = deque(Branch(each, layout, case, ((), ())) for case, each in enumerate(trees))
         asking, nodes = session.activity, 0
         lighter: list[tuple[int, ...]] = []
 

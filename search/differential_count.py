@@ -76,8 +76,8 @@ class _Count:
     def run(self) -> None:
         session = self.session
         session.greet(self.solver)
-        question = Question.about(self.window, "count", differential.VERSION, {})
-        journal = session.journal(question, self.solver)
+        question = Question.about(self.window, "count", differential.VERSION, {"ends": self.ends})
+        journal = session.journal(question, self.solver, below=self.ceiling.floor())
         with session.at_most(session.seconds_left() * COUNTING_SHARE if self.census else math.inf):
             while self.open:
                 self._announce()

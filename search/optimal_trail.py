@@ -32,7 +32,7 @@ def optimal_trail(
 ) -> Result:
     search = _Search(window, constraints, max_weight, context)
     if context.certifier:
-        context.certifier.check_folder(search.main.question)
+        context.certifier.claim_folder(search.question, context.session)
     context.session.bounds = search.bounds
     return context.session.conclude(search.run, search.result)
 
@@ -45,6 +45,10 @@ class _Search:
         self.max_weight = max_weight
         self.ceiling = None if max_weight is None else Weight.of(math.floor(max_weight) + 1)
         self.main = Climb(window, constraints, context)
+        self.question = self.main.question
+        if max_weight is not None:
+            cap = {"max_weight": int(max_weight) if max_weight % 1 == 0 else max_weight}
+            self.question = replace(self.question, constraints=self.question.constraints | cap)
         self.is_free = constraints == UNCONSTRAINED
         circuits = shapes(window)
         self.shapes = [circuits.index(circuit) for circuit in circuits]
@@ -95,8 +99,7 @@ class _Search:
         result = self.main.result()
         if self.max_weight is None:
             return result
-        cap = int(self.max_weight) if self.max_weight % 1 == 0 else self.max_weight
-        result = replace(result, constraints=result.constraints | {"max_weight": cap})
+        cap, result = self.max_weight, replace(result, constraints=self.question.constraints)
         if result.lower is not None and result.lower > cap:
             return replace(result, status="none", lower=None, upper=None, witness=None)
         if result.upper is not None and result.upper > cap:

@@ -84,7 +84,9 @@ class Session:
             raise Interrupted(result()) from None
         else:
             final = result()
-            self.discard_journal()
+            # Work may end early by itself, with part of its time set aside for something else.
+            if getattr(final, "status", None) != "bounded":
+                self.discard_journal()
             return final
         return result()
 

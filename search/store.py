@@ -79,13 +79,13 @@ class Store:
 
     def _merge(self, old: Result, new: Result) -> Result:
         # On a tie the old entry stays, so that a rerun changes no file.
-        low, high = max(old, new, key=_lower_end), min(old, new, key=_upper_end)
-        if _lower_end(low) > _upper_end(high):
+        low, high = max(old, new, key=lower_end), min(old, new, key=_upper_end)
+        if lower_end(low) > _upper_end(high):
             self.void(old.key)
             raise contradiction(old.key)
         if low is high or low.status == "none":
             return low
-        if _lower_end(new) == _lower_end(low) and _upper_end(new) == _upper_end(high):
+        if lower_end(new) == lower_end(low) and _upper_end(new) == _upper_end(high):
             return new
         if new.kind == "integral":  # each end counts its own list of bits, so ends cannot be mixed
             return low
@@ -107,7 +107,7 @@ class Store:
 
 def stronger(first: Result, second: Result) -> bool:
     """Whether `first` knows something about the answer that `second` does not."""
-    return _lower_end(first) > _lower_end(second) or _upper_end(first) < _upper_end(second)
+    return lower_end(first) > lower_end(second) or _upper_end(first) < _upper_end(second)
 
 
 def contradiction(key: str) -> SolverError:
@@ -117,7 +117,7 @@ def contradiction(key: str) -> SolverError:
     )
 
 
-def _lower_end(result: Result) -> float:
+def lower_end(result: Result) -> float:
     return math.inf if result.status == "none" else result.lower or 0
 
 

@@ -197,6 +197,8 @@ static void expand(search *s, node *n, lanes slack, lanes left) {
     grow_further(s, n, slack);
 }
 
+const char *source_hash(void) { return SOURCE_HASH; }
+
 int32_t has_avx2(void) {
 #ifdef __x86_64__
   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");

@@ -17,13 +17,14 @@ from trailsmith.circuit.tracing import Circuit
 from trailsmith.errors import SolverError
 from trailsmith.models.differential.parity_graph import sites_of
 from trailsmith.models.differential.transitions import transitions_of
+from trailsmith.search.journal import name_of
 from trailsmith.search.profiles import LANES
-from trailsmith.search.tree_graph import graph_of
+from trailsmith.search.tree_graph import Graph, graph_of
 from trailsmith.solvers.combinations import Inequality
 from trailsmith.system import load_library
 
 VERSION = 1
-"""Raise it when the branches or their order change: a journal names nodes by their place."""
+"""Raise it when this file orders checks or seeds otherwise; `layout` sees other changes."""
 NODES_FOR_EACH_CUT = 400_000
 """Many cuts leave only a few nodes, so their number grows with what a task may cost."""
 
@@ -70,10 +71,18 @@ class Tree:
     inequalities: tuple[Inequality, ...]
     list_all: bool = False
 
-    def search(self, interval: Interval, budget: int) -> Outcome:
+    def layout(self, report: object = None) -> str:
+        """Equal wherever a path names the same node, be it another machine or a later run."""
         library = _library()
+        library.source_hash.restype = ctypes.c_char_p
+        return name_of(VERSION, library.source_hash().decode(), self._graph().digest)
+
+    def _graph(self) -> Graph:
         rounds = tuple(sites_of(transitions_of(circuit)) for circuit in self.circuits)
-        graph = graph_of(rounds, self.symmetries)
+        return graph_of(rounds, self.symmetries)
+
+    def search(self, interval: Interval, budget: int) -> Outcome:
+        library, graph, rounds = _library(), self._graph(), self.circuits
         # Defects are mended in the order of their numbers: forwards to the end, then backwards.
         layers = graph.checks[:, 0]
         order = np.argsort(

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from operator import or_
 
 import numpy as np
@@ -30,6 +31,12 @@ class Graph:
     described: tuple[Site, ...]
     orbits: tuple[tuple[tuple[int, ...], ...], ...]
     """For each round, its sites in the sets that the symmetries exchange."""
+
+    @cached_property
+    def digest(self) -> str:
+        tables = self.sites, self.differences, self.options, self.flips, self.checks
+        parts = [*(table.tobytes() for table in tables), str(self.orbits).encode()]
+        return hashlib.sha256(b"".join(parts)).hexdigest()
 
     def states(self, chosen: bytes) -> list[int]:
         """The state before each round, from the index of each site's difference."""

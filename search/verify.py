@@ -20,6 +20,7 @@ from trailsmith.models.differential.weight import ZERO, Weight
 from trailsmith.search.certificate import INDEX, Case, Claim, Index, files, read_weight
 from trailsmith.search.constraint_text import read_constraints
 from trailsmith.search.coverage import covers, least_weight
+from trailsmith.search.differential_count import log2_sum
 from trailsmith.search.evidence import Trail, confirm, round_weights, trail_states
 from trailsmith.search.injectivity import vanishing_models
 from trailsmith.search.recheck import follows
@@ -42,6 +43,8 @@ MAX_CASES = 64
 class Verification:
     """What was re-checked of a stored result."""
 
+    claim: str = ""
+    """What the result says."""
     valid: bool
     """Nothing that was checked failed."""
     certified: bool
@@ -53,12 +56,14 @@ class Verification:
         if not self.valid:
             headline = f"rejected: {self.problem}"
         elif self.certified:
-            headline = "verified: both ends hold"
+            headline = "verified: the claim is proven"
         else:
             headline = (
                 "the witness holds; what it does not show has no certificate and is unchecked"
             )
-        return "\n".join([headline, *(f"  checked: {line}" for line in self.checked)])
+        return "\n".join(
+            [headline, f"  claim: {self.claim}", *(f"  checked: {line}" for line in self.checked)]
+        )
 
 
 class _Rejected(Exception):
@@ -68,6 +73,8 @@ class _Rejected(Exception):
 def verification(
     record: Record, window: Window, folder: Path | None, session: Session
 ) -> Verification:
+    if isinstance(record, Differential) and record.trails is None:
+        raise InputError("this count lists no trails to check; count again with --list")
     checked: list[str] = []
     try:
         if fingerprint(window) != record.fingerprint:
@@ -92,6 +99,9 @@ def _check_witness(record: Record, window: Window) -> None:
             _check_verdict(record, window)
         elif isinstance(record, Result):
             confirm(record, window)
+            _check_cap(record, record.upper)
+            if record.status == "none" and (record.lower, record.upper) != (None, None):
+                raise SolverError("it has bounds, though no trail is said to exist")
         elif isinstance(record, Differential):
             _check_listed(record, window)
     except TrailsmithError as error:
@@ -99,8 +109,7 @@ def _check_witness(record: Record, window: Window) -> None:
 
 
 def _check_listed(count: Differential, window: Window) -> None:
-    if count.trails is None:
-        raise SolverError("a count has none unless it lists its trails, as --list does")
+    assert count.trails is not None
     ends = count.constraints.get("input"), count.constraints.get("output")
     for trail in count.trails:
         _check_verdict(trail, window)
@@ -110,6 +119,21 @@ def _check_listed(count: Differential, window: Window) -> None:
     listed = Counter(trail.weight for trail in distinct.values())
     if listed != {row.weight: row.trails for row in count.counts} or len(distinct) != count.lower:
         raise SolverError("its counts are not those of its trails")
+    weights = {states: Trail.checked(window, states, UNCONSTRAINED).weight for states in distinct}
+    paired = [states for states, trail in distinct.items() if trail.pair == "found"]
+    sums = log2_sum(weights.values()), log2_sum(weights[states] for states in paired)
+    if sums != (count.log2_probability, count.log2_probability_with_pair):
+        raise SolverError("its sums are not those of its trails")
+    with_pair = Counter(distinct[states].weight for states in paired)
+    if any((row.with_pair or 0) != with_pair[row.weight] for row in count.counts):
+        raise SolverError("its counts with a pair are not those of its trails")
+    _check_cap(count, max(listed, default=None))
+
+
+def _check_cap(record: Record, weight: float | None) -> None:
+    cap = record.constraints.get("max_weight")
+    if isinstance(cap, int | float) and weight is not None and weight > cap:
+        raise SolverError("it is heavier than the maximum that was asked for")
 
 
 def _check_verdict(verdict: Verdict | ListedTrail, window: Window) -> None:

@@ -22,7 +22,7 @@ def prover(name: str | None) -> PySat:
 
 def checker_version() -> str:
     if find_spec("dratify") is None:
-        raise InputError("checking proofs needs dratify; run pip install 'trailsmith[certify]'")
+        raise InputError("checking proofs needs dratify; run pip install 'cdclkit[native]'")
     return f"dratify {version('dratify')}"
 
 
@@ -36,4 +36,4 @@ def objection(dimacs: str, proof: str) -> str | None:
         verdict = dratify.check_proof(dratify.parse_dimacs(dimacs), proof)
     except ValueError as error:
         return str(error)[:200]
-    return None if verdict.ok and verdict.reached_empty else str(verdict.reason)
+    return None if verdict.ok and verdict.reached_empty else str(verdict.reason or "it is rejected")

@@ -158,6 +158,8 @@ def alter_a_state(result):
     ("change", "cause"),
     [
         (alter_a_state, "witness"),
+        (lambda result: result["constraints"].update(max_weight=1), "heavier"),
+        (lambda result: result.update(status="none", upper=None, witness=None), "has bounds"),
         (lambda result: result.update(lower=1, upper=1), "witness"),
         (lambda result: result["parameters"].update(rot_x=1), "not those"),
         (lambda result: result.update(status="none", lower=None, upper=None, witness=None), "only"),
@@ -195,3 +197,32 @@ def test_what_cannot_be_certified_is_refused(folder):
     ]:
         with pytest.raises(trailsmith.InputError, match=cause):
             trailsmith.trail(SMALL, rounds=2, certify=folder, **options)
+
+
+def test_files_in_the_folder_are_not_taken_for_proofs(folder):
+    """A rerun must prove again whatever it did not write itself, which also repairs a folder."""
+    stored = trailsmith.load(folder / "result.json")
+    options = {"rounds": stored.rounds, "set": stored.parameters, "certify": folder}
+    for path in folder.glob("*.gz"):
+        path.write_bytes(b"")
+    assert trailsmith.trail("gimli", **options).upper == stored.upper
+    assert trailsmith.trail("gimli", time_limit=0.001, **options).status == "bounded"
+    outcome = trailsmith.verify(folder)
+    assert outcome.certified
+    assert f"optimal weight {stored.upper} (proven)" in outcome.claim
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda count: count.update(log2_probability=-1),
+        lambda count: count.update(log2_probability_with_pair=-1),
+        lambda count: count["counts"][0].update(with_pair=7),
+        lambda count: count["constraints"].update(max_weight=1),
+        lambda count: count["trails"].pop(),
+    ],
+)
+def test_an_altered_count_is_rejected(tmp_path, change):
+    path = Path(shutil.copy(SAMPLE.with_name("count-v1.json"), tmp_path))
+    edit(path, change)
+    assert "witness" in rejection(path)

@@ -12,6 +12,7 @@ import pytest
 
 import trailsmith
 from trailsmith import Gimli
+from trailsmith.models.differential.weight import Weight
 from trailsmith.search import deciders
 from trailsmith.search.journal import Journal
 
@@ -86,8 +87,24 @@ def test_a_journal_of_another_primitive_or_split_is_not_used(finished, cache_fol
         return {name for name, _ in finished}
 
     assert not first & journals_of(Gimli(word_size=12, rot_x=9, rot_y=2))
-    monkeypatch.setattr("trailsmith.search.tree.VERSION", -1)
+    profiles = deciders.profiles
+    monkeypatch.setattr(deciders, "profiles", lambda *given: 2 * profiles(*given))
     assert not first & journals_of(Gimli(word_size=12, rot_x=9, rot_y=3))
+
+
+def test_a_branch_is_refused_by_another_build():
+    (tree,) = deciders.trees_for(COLUMN.reduced(2), Weight.of(2), {})
+    assert deciders.Branch(tree, tree.layout(), 0, ((), ()), 9)(None).work
+    with pytest.raises(trailsmith.SolverError, match="different builds"):
+        deciders.Branch(tree, "another", 0, ((), ()), 9)(None)
+
+
+def test_another_count_leaves_a_stopped_one_its_journal(finished, cache_folder):
+    finished.stop_at = 2
+    with pytest.raises(trailsmith.Interrupted):
+        SEARCHES["count"]()
+    trailsmith.differential(COLUMN, rounds=5, input="1 0 0", output="0 0 1", max_weight=3)
+    assert list(cache_folder.glob("journals-*/*"))
 
 
 def test_lines_of_another_journal_are_not_believed(tmp_path):

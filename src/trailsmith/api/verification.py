@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from trailsmith.api.options import ProgressCallback, search_window
 from trailsmith.circuit.primitive import Primitive
 from trailsmith.errors import InputError
 from trailsmith.primitives import find
+from trailsmith.report import text
 from trailsmith.report.trail_file import read_record
 from trailsmith.search.certificate import INDEX, RESULT
 from trailsmith.search.session import Session
@@ -37,4 +39,6 @@ def verify(
         folder = next((place for place in places if (place / INDEX).exists()), None)
         if not folder:
             raise InputError(f"the certificate {named} is not there; give its folder instead")
-    return verification(record, window, folder, Session(jobs=jobs, progress=progress))
+    outcome = verification(record, window, folder, Session(jobs=jobs, progress=progress))
+    asked = f", for {text.constraints(record)}" if text.constraints(record) else ""
+    return replace(outcome, claim=f"{text.title(record)}{asked}: {text.headline(record)}")
