@@ -73,6 +73,7 @@ class Session:
 
     def conclude(self, work: Callable[[], None], result: Callable[[], R]) -> R:
         """Do `work` until it ends, time is up or Ctrl-C is pressed; then give `result`."""
+        interrupted = False
         try:
             try:
                 work()
@@ -81,14 +82,13 @@ class Session:
         except _OutOfTime:
             pass
         except KeyboardInterrupt:
-            raise Interrupted(result()) from None
-        else:
-            final = result()
-            # Work may end early by itself, with part of its time set aside for something else.
-            if getattr(final, "status", None) != "bounded":
-                self.discard_journal()
-            return final
-        return result()
+            interrupted = True
+        final = result()
+        if getattr(final, "status", None) != "bounded":
+            self.discard_journal()
+        if interrupted:
+            raise Interrupted(final)
+        return final
 
     def journal(self, question: Question, solver: Solver | None, **split: object) -> Journal:
         """For the cases that `split` describes."""
