@@ -31,7 +31,7 @@ def trail(
         str, typer.Option("--method", metavar="NAME", help="tree, sat, or auto to choose.")
     ] = "auto",
     certify: Annotated[
-        Path | None,
+        str | None,
         typer.Option("--certify", metavar="FOLDER", help="Keep formulas and proofs, for verify."),
     ] = None,
     solver: o.BooleanSolver = None,

@@ -11,6 +11,7 @@ import pickle
 import queue
 import threading
 import uuid
+import warnings
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
 from importlib.util import find_spec
@@ -85,7 +86,7 @@ class ClusterPool(Pool):
         if self._client is None:
             from distributed import Client
 
-            logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we name the cause
+            logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we name the cause
             try:
                 self._client = Client(self._address, timeout=CONNECT_SECONDS, set_as_default=False)
             except (OSError, ValueError, TypeError) as error:
@@ -94,6 +95,8 @@ class ClusterPool(Pool):
                     f"({str(error)[:100]}); check the address"
                 ) from None
             self._client.subscribe_topic(self._topic, lambda event: self._news.put(tuple(event[1])))
+            if not self._client.nthreads():
+                warnings.warn(f"{self._address} has no worker yet; waiting for one", stacklevel=1)
         return self._client
 
     def _room(self) -> int:

@@ -138,8 +138,12 @@ class ByTree:
                     finish(branch)
         for states in lighter:
             return (*states, transitions(query.window)[-1].likeliest(states[-1]))
-        method = f"any lighter trail is refuted by tree search, in {len(trees)} cases by weight"
-        return Proof(method=f"{method} and {nodes} nodes", solver="tree", version=str(tree.VERSION))
+        method = "any lighter trail is refuted by tree search, split by weight"
+        return Proof(
+            method=f"{method} (cases: {len(trees)}, nodes: {nodes})",
+            solver="tree",
+            version=str(tree.VERSION),
+        )
 
 
 def trees_for(

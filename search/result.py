@@ -192,6 +192,13 @@ class Differential(Record):
     trails: tuple[ListedTrail, ...] | None
 
 
+def is_unfinished(record: Record) -> bool:
+    """Whether more time could add to it."""
+    if isinstance(record, Differential) and any(row.undecided for row in record.counts):
+        return True
+    return isinstance(record, Result | Differential) and record.status == "bounded"
+
+
 def status_of(lower: object, upper: object) -> Status:
     return "exact" if lower is not None and lower == upper else "bounded"
 

@@ -8,10 +8,13 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from pathlib import Path
 
-from trailsmith.circuit.notation import parse_state
+from trailsmith.circuit.notation import parse_bits, parse_state
 from trailsmith.circuit.primitive import Window
+from trailsmith.circuit.symmetry import symmetries
 from trailsmith.circuit.tracing import Circuit, fingerprint, shapes
 from trailsmith.errors import InputError, SolverError, TrailsmithError
 from trailsmith.models.differential.constraints import UNCONSTRAINED, Constraints
@@ -26,6 +29,7 @@ from trailsmith.search.injectivity import vanishing_models
 from trailsmith.search.recheck import follows
 from trailsmith.search.result import (
     Differential,
+    DivisionWitness,
     ListedTrail,
     Record,
     Result,
@@ -44,7 +48,7 @@ class Verification:
     """What was re-checked of a stored result."""
 
     claim: str = ""
-    """What the result says."""
+    """What the result says; empty if it is rejected."""
     valid: bool
     """Nothing that was checked failed."""
     certified: bool
@@ -62,7 +66,11 @@ class Verification:
                 "the witness holds; what it does not show has no certificate and is unchecked"
             )
         return "\n".join(
-            [headline, f"  claim: {self.claim}", *(f"  checked: {line}" for line in self.checked)]
+            [
+                headline,
+                *[f"  the file says: {self.claim}"][: self.valid],
+                *(f"  checked: {line}" for line in self.checked),
+            ]
         )
 
 
@@ -98,7 +106,13 @@ def _check_witness(record: Record, window: Window) -> None:
         if isinstance(record, Verdict):
             _check_verdict(record, window)
         elif isinstance(record, Result):
+            if not all(0 <= end < 1e9 for end in (record.lower, record.upper) if end is not None):
+                raise SolverError("a bound is out of range")
+            if record.kind == "differential":
+                read_constraints(window, record.constraints)
             confirm(record, window)
+            if record.kind == "integral":
+                _check_unbalanced(record, window)
             _check_cap(record, record.upper)
             if record.status == "none" and (record.lower, record.upper) != (None, None):
                 raise SolverError("it has bounds, though no trail is said to exist")
@@ -106,6 +120,24 @@ def _check_witness(record: Record, window: Window) -> None:
             _check_listed(record, window)
     except TrailsmithError as error:
         raise _Rejected(f"the witness fails: {str(error).partition(';')[0]}") from None
+    except (AttributeError, KeyError, TypeError, ValueError):  # constraints may hold any JSON
+        raise _Rejected(
+            f"its constraints are not those of a result of kind {record.kind}"
+        ) from None
+
+
+def _check_unbalanced(result: Result, window: Window) -> None:
+    """Each output that is neither balanced nor undecided needs a trail, up to symmetry."""
+    assert isinstance(result.witness, DivisionWitness)
+    primitive, witness = window.primitive, result.witness
+    rest = window.part(witness.free_rounds, len(window))
+    group = symmetries(rest, preserving=[parse_bits(primitive, witness.active)])
+    shown = [s.of_state(parse_bits(primitive, t.output)) for t in witness.trails for s in group]
+    named = [
+        parse_bits(primitive, bit) for bit in (result.balanced or ()) + (result.undecided or ())
+    ]
+    if parse_bits(primitive, result.constraints["output"]) & ~reduce(or_, shown + named, 0):
+        raise SolverError("an output that it could not prove balanced has no trail")
 
 
 def _check_listed(count: Differential, window: Window) -> None:
@@ -204,7 +236,7 @@ class _Certificate:
             self._check_suffices(
                 max(lower, least_weight(self._floors(self.window), len(self.window)))
             )
-        self.checked.append(f"that the cases of {len(self.index.claims)} claims cover every trail")
+        self.checked.append("that each claim's cases cover every trail")
         self._check_proofs(models)
 
     def _accept(self, claim: Claim) -> tuple[Window, Constraints, Weight | None]:

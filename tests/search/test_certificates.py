@@ -158,6 +158,10 @@ def alter_a_state(result):
     ("change", "cause"),
     [
         (alter_a_state, "witness"),
+        (lambda result: result.update(constraints={"zero": 5}), "constraints"),
+        (lambda result: result.update(kind="degree"), "constraints"),
+        (lambda result: result.update(status="bounded", lower=math.nan), "range"),
+        (lambda result: result.update(status="bounded", lower=-1e308), "range"),
         (lambda result: result["constraints"].update(max_weight=1), "heavier"),
         (lambda result: result.update(status="none", upper=None, witness=None), "has bounds"),
         (lambda result: result.update(lower=1, upper=1), "witness"),
@@ -179,6 +183,14 @@ def test_a_result_without_a_certificate_has_only_its_witness_checked(name):
     outcome = trailsmith.verify(SAMPLE.with_name(f"{name}-v1.json"))
     assert (outcome.valid, outcome.certified) == (True, False)
     assert "unchecked" in str(outcome)
+
+
+def test_an_integral_without_its_trails_is_rejected(tmp_path):
+    path = tmp_path / "integral.json"
+    trailsmith.integral("gimli", rounds=1, active="x0[31]", output="z0[20..24]").save(path)
+    assert trailsmith.verify(path).valid
+    edit(path, lambda result: result["witness"].update(trails=[]))
+    assert "no trail" in rejection(path)
 
 
 def test_a_false_pair_is_rejected(tmp_path, cli):

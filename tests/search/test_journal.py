@@ -107,6 +107,16 @@ def test_another_count_leaves_a_stopped_one_its_journal(finished, cache_folder):
     assert list(cache_folder.glob("journals-*/*"))
 
 
+def test_a_count_stopped_while_judging_pairs_keeps_its_journal(finished, cache_folder, monkeypatch):
+    def ctrl_c(*given):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("trailsmith.search.pair_census.PairCensus.judge", ctrl_c)
+    with pytest.raises(trailsmith.Interrupted):
+        SEARCHES["count"](pairs=True)
+    assert list(cache_folder.glob("journals-*/*"))
+
+
 def test_lines_of_another_journal_are_not_believed(tmp_path):
     ours, theirs = (Journal(tmp_path, {"cases": split}) for split in ([1, 2], [1, 3]))
     theirs.record("0", "refuted")

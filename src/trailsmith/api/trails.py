@@ -63,6 +63,8 @@ def trail(
     window = search_window(find(primitive, set), rounds, first_round)
     options = {"fix": fix, "zero": zero, "nonzero": nonzero, "single_bit_at": single_bit_at}
     constraints = read_constraints(window, options | {"iterative": iterative})
+    if certify == "":
+        raise InputError("the folder for --certify is empty; name one")
     prover = None if certify is None else drat.prover(solver)
     named = prover or (None if solver is None else boolean_solver(solver))
     if with_pair and prover:

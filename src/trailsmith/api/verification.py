@@ -40,5 +40,7 @@ def verify(
         if not folder:
             raise InputError(f"the certificate {named} is not there; give its folder instead")
     outcome = verification(record, window, folder, Session(jobs=jobs, progress=progress))
+    if not outcome.valid:
+        return outcome
     asked = f", for {text.constraints(record)}" if text.constraints(record) else ""
     return replace(outcome, claim=f"{text.title(record)}{asked}: {text.headline(record)}")
