@@ -108,7 +108,7 @@ def test_it_lists_exactly_the_trails_of_a_narrow_column(rounds):
     )
 
 
-@pytest.mark.parametrize(("first_round", "rounds", "limit"), [(24, 4, 9), (23, 3, 3)])
+@pytest.mark.parametrize(("first_round", "rounds", "limit"), [(24, 4, 11), (23, 3, 7)])
 def test_sat_lists_the_same_trails_of_gimli(first_round, rounds, limit):
     window, by_sat = Gimli().reduced(rounds, first_round), set()
     chain = matsui_limits((0, rounds), Weight.of(limit), {})
