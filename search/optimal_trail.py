@@ -22,9 +22,10 @@ from trailsmith.search.session import Bounds
 
 QUICK_SECONDS = 5.0
 """For steps that only help: bounds on short windows, and a first trail of any weight."""
-Beams = Sequence[tuple[int, int]]
-BEAMS = ((128, 7), (2048, 10), (16384, 10))
-"""Widths, each with the fewest rounds that it is worth. The tree finds shorter trails sooner."""
+NARROW, WIDE = 128, 2048
+"""Widths of beams. One of 16,384 found no lighter trail of Gimli."""
+FEWEST_ROUNDS = {NARROW: 7, WIDE: 10}
+"""That a beam is worth. The tree finds shorter trails sooner."""
 
 
 def optimal_trail(
@@ -71,12 +72,12 @@ class _Search:
                 self.context.certifier.certify_injective(self.window, self.session)
             self._recall_windows()
             if main.by_tree:  # a beam needs no bounds, and its trail's parts start the windows off
-                self._try_beams(main, BEAMS[:1])
+                self._try_beams(main, NARROW)
             with self.session.at_most(QUICK_SECONDS):
                 self._solve_windows(min(rounds - 1, (rounds + 1) // 2))
             if self.is_free:
                 with self.session.at_most(self.session.seconds_left() / 2):
-                    self._try_sparse_states(main, (0, rounds), BEAMS[1:])
+                    self._try_sparse_states(main, (0, rounds), WIDE)
                 self._solve_windows(rounds - 1)
             self._inform(main, (0, rounds))
         main.run(self.ceiling)
@@ -134,7 +135,7 @@ class _Search:
             try:
                 self._inform(climb, span)
                 self._offer_parts(climb)
-                self._try_sparse_states(climb, span, BEAMS[:1])
+                self._try_sparse_states(climb, span, NARROW)
                 climb.run(self.ceiling)
             except TrailsmithError:
                 raise
@@ -170,13 +171,13 @@ class _Search:
         }
         climb.rely_on({span: c for span, c in helpers.items() if c is not None and c is not climb})
 
-    def _try_sparse_states(self, climb: Climb, span: Span, beams: Beams) -> None:
+    def _try_sparse_states(self, climb: Climb, span: Span, width: int) -> None:
         """Light trails tend to pass through one bit near the middle, and those are found fast."""
         rounds = len(climb.window)
         if rounds < 4 or climb.settled:
             return
         if climb.by_tree:
-            self._try_beams(climb, beams)
+            self._try_beams(climb, width)
             return
         # Only its trails are used, so it needs no proofs.
         context = replace(self.context, certifier=None)
@@ -185,22 +186,18 @@ class _Search:
         self._inform(sparse, span)
         sparse.run(min(climb.tops(self.ceiling), default=None))
 
-    def _try_beams(self, climb: Climb, beams: Beams) -> None:
-        """A wider beam is tried only while the last one paid, and the window is long enough."""
+    def _try_beams(self, climb: Climb, width: int) -> None:
         rounds, middle = len(climb.window), len(climb.window) // 2
-        for width, shortest in beams:
-            if rounds < shortest or climb.settled:
-                return
-            self.session.activity = f"{climb.label}: a beam search of width {width}"
-            before, pivots = climb.best, range(middle - 1 - (rounds > 9), middle + 1 + (rounds > 9))
-            tasks = [Beam(shapes(climb.window), pivot, width) for pivot in pivots]
-            with closing(self.session.pool.run(tasks)) as answers:
-                for _, states, _ in answers:
-                    if states is not None:
-                        climb.offer(states)
-            if climb.best is before:
-                return
-            climb.remember()
+        if rounds < FEWEST_ROUNDS[width] or climb.settled:
+            return
+        self.session.activity = f"{climb.label}: a beam search of width {width}"
+        pivots = range(middle - 1 - (rounds > 9), middle + 1 + (rounds > 9))
+        tasks = [Beam(shapes(climb.window), pivot, width) for pivot in pivots]
+        with closing(self.session.pool.run(tasks)) as answers:
+            for _, states, _ in answers:
+                if states is not None:
+                    climb.offer(states)
+        climb.remember()
 
     def _extend(self, prefix: Sequence[int]) -> None:
         """Finish a trail greedily, so that even a search cut short has an upper bound."""
