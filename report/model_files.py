@@ -9,7 +9,7 @@ from trailsmith.circuit.primitive import Window
 from trailsmith.circuit.tracing import trace
 from trailsmith.errors import InputError
 from trailsmith.models.differential.constraints import Constraints
-from trailsmith.models.differential.trail_model import TrailModel
+from trailsmith.models.differential.trail_model import TrailModel, total_limit
 from trailsmith.models.differential.transitions import transitions
 from trailsmith.models.differential.weight import Weight
 from trailsmith.models.division_property.cone import cone
@@ -31,7 +31,7 @@ def trail_model(
         # Limits are strict, so "at most" becomes "below the next float".
         whole, rest = divmod(max_weight, 1)
         limit = Weight.of(int(whole)) + Weight(Fraction(math.nextafter(2**rest, math.inf)))
-        limits = {span: limit for i in range(rounds) for span in ((i, i + 1), (0, i + 1))}
+        limits = total_limit(rounds, limit)
     formula = TrailModel(
         StateWords.of(primitive), transitions(window), constraints, limits
     ).formula()

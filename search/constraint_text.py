@@ -63,5 +63,10 @@ def describe(window: Window, constraints: Constraints) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value not in (None, [])}
 
 
+def describe_cap(max_weight: float) -> dict[str, float]:
+    """A whole weight is spelled as an integer, so that 8 and 8.0 give one key."""
+    return {"max_weight": int(max_weight) if max_weight % 1 == 0 else max_weight}
+
+
 def _state_index(window: Window, index: object) -> int:
     return integer_in("state", index, 0, len(window))

@@ -17,6 +17,7 @@ from trailsmith.models.differential.trail_model import TrailModel
 from trailsmith.models.differential.transitions import transitions
 from trailsmith.models.differential.weight import ZERO, Weight
 from trailsmith.models.state_words import StateWords
+from trailsmith.search.constraint_text import describe_cap
 from trailsmith.search.evidence import Trail, pair_inputs
 from trailsmith.search.listing import Listing, ListTrails, States
 from trailsmith.search.pair_census import PairCensus
@@ -121,7 +122,7 @@ class _Count:
         asked = {
             "input": format_state(primitive, self.ends[0]),
             "output": format_state(primitive, self.ends[1]),
-            "max_weight": int(self.max_weight) if self.max_weight % 1 == 0 else self.max_weight,
+            **describe_cap(self.max_weight),
         } | ({"pairs": True} if census else {})
         below = min(self.open.values(), default=self.ceiling)
         complete = below == self.ceiling

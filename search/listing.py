@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from trailsmith.circuit.gf2 import ones
-from trailsmith.models.differential.trail_model import TrailModel
+from trailsmith.models.differential.trail_model import TrailModel, total_limit
 from trailsmith.models.differential.weight import Weight
 from trailsmith.search.journal import name_of
 from trailsmith.solvers.backends import BooleanSolver
@@ -41,9 +41,7 @@ class ListTrails:
     seed: int
 
     def __call__(self, report: Callable[[Listing], None]) -> Listing:
-        rounds = len(self.model.rounds)
-        spans = [span for i in range(rounds) for span in ((i, i + 1), (0, i + 1))]
-        model = replace(self.model, limits=dict.fromkeys(spans, self.limit))
+        model = replace(self.model, limits=total_limit(len(self.model.rounds), self.limit))
         formula, variables, counter = model.encode()
         solver = _Blocking(formula, variables, self.solver, self.seed)
         for states in self.known:

@@ -16,6 +16,7 @@ from trailsmith.models.differential.transitions import transitions
 from trailsmith.models.differential.weight import ZERO, Weight
 from trailsmith.search.beam import Beam
 from trailsmith.search.climb import Climb, Context
+from trailsmith.search.constraint_text import describe_cap
 from trailsmith.search.injectivity import injective
 from trailsmith.search.result import Result
 from trailsmith.search.session import Bounds
@@ -48,7 +49,7 @@ class _Search:
         self.main = Climb(window, constraints, context)
         self.question = self.main.question
         if max_weight is not None:
-            cap = {"max_weight": int(max_weight) if max_weight % 1 == 0 else max_weight}
+            cap = describe_cap(max_weight)
             self.question = replace(self.question, constraints=self.question.constraints | cap)
         self.is_free = constraints == UNCONSTRAINED
         circuits = shapes(window)

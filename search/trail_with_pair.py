@@ -18,11 +18,12 @@ from trailsmith.circuit.symmetry import symmetries
 from trailsmith.errors import InputError, SolverError
 from trailsmith.models import differential
 from trailsmith.models.differential.constraints import Constraints
+from trailsmith.models.differential.trail_model import total_limit
 from trailsmith.models.differential.weight import ZERO, Weight
 from trailsmith.sampling.sieve import COMPILER, can_compile
 from trailsmith.search.cases import leading_bits
 from trailsmith.search.conforming import Anchors, FindPair, Grow, Lightest, Rounds, States
-from trailsmith.search.constraint_text import describe
+from trailsmith.search.constraint_text import describe, describe_cap
 from trailsmith.search.evidence import Trail, pair_witness, read_pair
 from trailsmith.search.neutral_bits import SamplePairs
 from trailsmith.search.recheck import follows
@@ -86,7 +87,7 @@ class _Search:
         self.ceiling = sum((step.heaviest() for step in self.rounds.steps), Weight.of(1))
         self.cap = math.inf if max_weight is None else max_weight
         if max_weight is not None:
-            asked["max_weight"] = int(max_weight) if max_weight % 1 == 0 else max_weight
+            asked |= describe_cap(max_weight)
             self.ceiling = min(self.ceiling, Weight.of(math.floor(max_weight) + 1))
         self.question = Question.about(window, "differential", differential.VERSION, asked)
         self.lower, self.proof = ZERO, Proof(method="no weight is negative")
@@ -229,12 +230,11 @@ class _Search:
 
     def _raise_bound(self) -> None:
         length, session = len(self.window), self.session
-        spans = [span for i in range(length) for span in ((i, i + 1), (0, i + 1))]
         limit = self.lower
         while limit == self.lower < self.top:
             # Counters grow with the square of their limit, so it is raised in strides.
             limit = min(self.top, Weight.of(self.lower.floor() + STRIDE))
-            task = Lightest(self.rounds, self.constraints, dict.fromkeys(spans, limit), self.lower)
+            task = Lightest(self.rounds, self.constraints, total_limit(length, limit), self.lower)
             session.activity = f"is any trail with a pair lighter than {limit.number():g}?"
             for _, finding, _ in session.pool.run([task]):
                 if finding.input is not None:

@@ -29,13 +29,7 @@ class Incremental(Instance):
         answer = self._solver.solve_limited(list(assumptions))
         if answer is None:
             raise OverBudget
-        if not answer:
-            return None
-        true = set(self._solver.get_model())
-        return {
-            word: sum(1 << index for index, variable in enumerate(bits) if variable in true)
-            for word, bits in self._words.items()
-        }
+        return self._assignment() if answer else None
 
     def core(self) -> set[int]:
         """After a refusal: assumptions that are enough for it."""

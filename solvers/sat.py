@@ -75,6 +75,9 @@ class Instance:
             return None
         if answer is not True:
             raise SolverError(f"{name} gave no answer; try another --solver")
+        return self._assignment()
+
+    def _assignment(self) -> Assignment:
         true = set(self._solver.get_model() or ())
         return {
             word: sum(1 << index for index, variable in enumerate(bits) if variable in true)

@@ -52,6 +52,11 @@ class TrailModel:
         return tuple(self.words.read(assignment, index) for index in range(len(self.rounds) + 1))
 
 
+def total_limit(rounds: int, limit: Weight) -> dict[Span, Weight]:
+    """The fewest limits that keep a whole trail lighter than `limit`."""
+    return {span: limit for i in range(rounds) for span in ((i, i + 1), (0, i + 1))}
+
+
 def _constrain(formula: Formula, states: list[list[int]], constraints: Constraints) -> None:
     formula.clauses.append(states[0])
     for index, mask, value in constraints.fixed:
